@@ -1,0 +1,45 @@
+"""Atari and other Gymnasium games behind one small interface."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from GA3C_A4C.Config import Config
+from GA3C_A4C.errors import UsageError, describe
+from GA3C_A4C.games.atari import Atari
+from GA3C_A4C.games.base import Environment
+from GA3C_A4C.games.gym import Gym
+from GA3C_A4C.games.names import ROMS
+
+
+@dataclass(frozen=True)
+class GameSpec:
+    action_names: tuple[str, ...]
+    frame_shape: tuple[int, ...]
+    dtype: np.dtype
+    is_atari: bool
+
+    @property
+    def has_images(self) -> bool:
+        return len(self.frame_shape) == 3
+
+    def state_shape(self, stacked_frames: int) -> tuple[int, ...]:
+        """A state is frames side by side on the last axis, oldest first."""
+        return (*self.frame_shape[:-1], self.frame_shape[-1] * stacked_frames)
+
+
+def make_environment(config: Config, seed: int) -> Environment:
+    return Atari(config, seed) if config.GAME in ROMS else Gym(config, seed)
+
+
+def inspect_game(config: Config) -> GameSpec:
+    """Starts the game once, so that one which cannot start is refused before a run is made."""
+    try:
+        with closing(make_environment(config, seed=0)) as environment:
+            frame = environment.reset()
+            return GameSpec(environment.action_names, frame.shape, frame.dtype, config.GAME in ROMS)
+    except UsageError:
+        raise
+    except Exception as error:
+        raise UsageError(f"{config.GAME} does not start: {describe(error)}") from error

@@ -1,0 +1,138 @@
+"""Starts, watches and stops one run."""
+
+import time
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from queue import Queue
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from GA3C_A4C import hardware
+from GA3C_A4C.AgentPool import AgentPool
+from GA3C_A4C.Batcher import Batcher
+from GA3C_A4C.errors import RunError, describe
+from GA3C_A4C.Experience import Experience
+from GA3C_A4C.learners import make_learner
+from GA3C_A4C.Pipeline import Pipeline
+from GA3C_A4C.PredictionQueue import PredictionQueue
+from GA3C_A4C.runs.checkpoints import Checkpoint, Checkpoints
+from GA3C_A4C.runs.display import Display, say
+from GA3C_A4C.runs.files import write_json
+from GA3C_A4C.runs.folder import RunFolder
+from GA3C_A4C.runs.logs import Logs
+from GA3C_A4C.runs.recorder import Recorder
+from GA3C_A4C.runs.statistics import Counters, Row, Statistics
+from GA3C_A4C.settings.arguments import spell
+from GA3C_A4C.settings.resolution import Setup
+from GA3C_A4C.ThreadDynamicAdjustment import ThreadDynamicAdjustment
+from GA3C_A4C.ThreadLockstep import ThreadLockstep
+from GA3C_A4C.ThreadPredictor import ThreadPredictor
+from GA3C_A4C.ThreadTrainer import ThreadTrainer
+from GA3C_A4C.Worker import PATIENCE, Team
+
+if TYPE_CHECKING:
+    from GA3C_A4C.learners.base import Learner
+
+
+class Server:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.folder = RunFolder(setup.config.RUN_DIR)
+        self._interrupted = False
+
+    def interrupt(self) -> None:
+        """Asks the run to save and stop. Safe in a signal handler."""
+        self._interrupted = True
+
+    def run(self) -> Row:
+        """Trains until the run ends, and returns its summary. A failure saves what is good and raises RunError."""
+        experience, prediction_queue = Experience(self.setup), PredictionQueue()
+        with self.folder.locked(), ExitStack() as cleanup:
+            checkpoint = Checkpoints(self.folder.path).load_newest(say)
+            statistics = Statistics(self.setup, Counters(**checkpoint.counters) if checkpoint else Counters())
+            steps = statistics.counters.steps
+            random = np.random.default_rng([self.setup.config.SEED, steps])
+
+            # The agents load their games while this process loads TensorFlow.
+            agents = AgentPool(self.setup, experience, prediction_queue, salt=steps, say=say)
+            cleanup.callback(agents.stop)
+            agents.start()
+            learner = self._start_learner(checkpoint, random)
+
+            config, path = self.setup.config, self.folder.path
+            logs = cleanup.enter_context(Logs(path, self.setup, checkpoint.log_rows if checkpoint else None, steps))
+            recorder = Recorder(path, config, statistics, logs, learner.arrays)
+            if not checkpoint:
+                recorder.save(statistics.take_rows()[1])
+            batcher = Batcher(config, experience, lambda: statistics.phase == "du")
+            training_queue: Queue = Queue(config.MAX_QUEUE_SIZE)
+            pipeline = Pipeline(config, experience, prediction_queue, batcher, training_queue, learner, statistics)
+            try:
+                self._train(pipeline, agents, recorder, random)
+            except Exception as error:
+                statistics.fail(error)
+            return self._finish(statistics, recorder)
+
+    def _start_learner(self, checkpoint: Checkpoint | None, random: np.random.Generator) -> "Learner":
+        device, description = hardware.start_tensorflow(self.setup.config)
+        self.setup = replace(self.setup, config=self.setup.config.model_copy(update={"DEVICE": device}))
+        self._introduce(description, checkpoint)
+        learner = make_learner(self.setup, random.spawn(1)[0])
+        if checkpoint:
+            learner.restore(checkpoint.arrays)
+        self.folder.write_config(self.setup.config, self.setup.automatic)
+        return learner
+
+    def _introduce(self, device: str, checkpoint: Checkpoint | None) -> None:
+        config = self.setup.config
+        if self.setup.from_preset:
+            changes = " ".join(spell(name, getattr(config, name)) for name in self.setup.from_preset)
+            say(f"PRESET={config.PRESET} sets {changes}")
+        say(f"Device: {config.DEVICE} ({device}), {config.PRECISION}")
+        say(
+            f"Game:   {config.GAME}, {config.AGENTS} at once in {config.AGENT_PROCESSES} processes; "
+            f"UPDATE_MODE={config.UPDATE_MODE} with {len(self.setup.actions):,} actions; SEED={config.SEED}"
+        )
+        say(f"Folder: {self.folder.path}" + (f", from step {checkpoint.counters['steps']:,}" if checkpoint else ""))
+
+    def _train(self, pipeline: Pipeline, agents: AgentPool, recorder: Recorder, random: np.random.Generator) -> None:
+        config, statistics = pipeline.config, pipeline.statistics
+
+        def predictor() -> ThreadPredictor:
+            return ThreadPredictor(pipeline, random.spawn(1)[0])
+
+        predictors, trainers = Team(predictor), Team(lambda: ThreadTrainer(pipeline))
+        lockstep = Team(lambda: ThreadLockstep(predictor(), ThreadTrainer(pipeline), agents.groups))
+        adjusters = Team(lambda: ThreadDynamicAdjustment(statistics, [predictors, trainers], hardware.cores()))
+        with closing(Display(config, statistics)) as display:
+            try:
+                if config.SYNC:
+                    lockstep.resize(1)
+                else:
+                    trainers.resize(config.TRAINERS)
+                    predictors.resize(config.PREDICTORS)
+                    adjusters.resize(int(config.DYNAMIC_SETTINGS))
+                while not statistics.stop_reason:
+                    time.sleep(PATIENCE)
+                    if self._interrupted:
+                        statistics.stop("signal")
+                    agents.watch(PATIENCE)
+                    display.show(recorder.record(), len(predictors) or 1, len(trainers) or 1)
+            finally:
+                statistics.stop("error")  # unless it has a reason already
+                for team in (adjusters, lockstep, predictors, trainers):
+                    team.resize(0)
+
+    def _finish(self, statistics: Statistics, recorder: Recorder) -> Row:
+        try:
+            recorder.record(final=True)
+        except (OSError, RunError) as error:
+            statistics.fail(error)
+        try:
+            write_json(self.folder.path / "summary.json", statistics.summary())
+        except OSError as error:
+            statistics.fail(error)
+        if statistics.error:
+            raise RunError(describe(statistics.error)) from statistics.error
+        return statistics.summary()

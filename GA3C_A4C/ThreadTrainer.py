@@ -1,0 +1,23 @@
+"""Trains on the batches."""
+
+from queue import Empty
+
+from GA3C_A4C.algorithms.rollouts import Batch
+from GA3C_A4C.Pipeline import Pipeline
+from GA3C_A4C.Worker import PATIENCE, Worker
+
+
+class ThreadTrainer(Worker):
+    def __init__(self, pipeline: Pipeline) -> None:
+        super().__init__(pipeline.statistics)
+        self._pipeline = pipeline
+
+    def work(self) -> None:
+        try:
+            batch = self._pipeline.training_queue.get(timeout=PATIENCE)
+        except Empty:
+            return
+        self.train(batch)
+
+    def train(self, batch: Batch) -> None:
+        self.statistics.record_training(batch, self._pipeline.learner.train(batch, self.statistics.schedule))

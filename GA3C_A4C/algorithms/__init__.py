@@ -1,0 +1,1 @@
+"""The maths, free of processes and files."""

@@ -1,0 +1,32 @@
+"""How far a run has come, and what depends on that."""
+
+from typing import NamedTuple
+
+from GA3C_A4C.Config import Config
+
+
+class Schedule(NamedTuple):
+    learning_rate: float
+    beta: float
+
+
+def budget_shares(config: Config, steps: int, episodes: int, seconds: float) -> dict[str, float]:
+    """The share spent of each budget that is set."""
+    budgets = {
+        "steps": (steps, config.STEPS),
+        "episodes": (episodes, config.EPISODES),
+        "minutes": (seconds / 60, config.MINUTES),
+    }
+    return {name: spent / budget for name, (spent, budget) in budgets.items() if budget}
+
+
+def schedule_at(config: Config, progress: float, episodes: int) -> Schedule:
+    """`progress` is the share spent of the budget that is furthest along."""
+    share = min(1.0, episodes / config.ANNEALING_EPISODE_COUNT if config.ANNEALING_EPISODE_COUNT else progress)
+
+    def between(start: float, end: float) -> float:
+        return start + (end - start) * share
+
+    return Schedule(
+        between(config.LEARNING_RATE_START, config.LEARNING_RATE_END), between(config.BETA_START, config.BETA_END)
+    )

@@ -1,0 +1,1 @@
+"""The two kinds of game behind `Environment`, and their names."""

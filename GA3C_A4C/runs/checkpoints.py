@@ -1,0 +1,63 @@
+"""Checkpoints: plain arrays and JSON in an .npz, whose checksums reveal damage. Nothing is pickled."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from GA3C_A4C.errors import RunError, describe
+from GA3C_A4C.runs.files import replacing
+
+KEPT = 3
+
+
+class Checkpoint(NamedTuple):
+    arrays: dict[str, np.ndarray]  # the learner's variables
+    counters: dict[str, Any]
+    log_rows: dict[str, int]  # how long each log was
+
+
+class Checkpoints:
+    def __init__(self, run: Path) -> None:
+        self._folder = run / "checkpoints"
+
+    def save(self, checkpoint: Checkpoint, is_best: bool) -> None:
+        if not all(np.isfinite(array).all() for array in checkpoint.arrays.values()):
+            raise RunError("the weights are NaN or infinite, so they were not saved")
+        state = json.dumps({"counters": checkpoint.counters, "log_rows": checkpoint.log_rows})
+        contents: dict[str, Any] = {"state": state, **checkpoint.arrays}
+        self._folder.mkdir(exist_ok=True)
+        for name in ["best"] * is_best + [f"step-{checkpoint.counters['steps']:012d}"]:
+            with replacing(self._folder / f"{name}.npz") as file:
+                np.savez(file, allow_pickle=False, **contents)
+        for old in self._newest_first()[KEPT:]:
+            old.unlink()
+
+    def load_newest(self, say: Callable[[str], None]) -> Checkpoint | None:
+        """The newest whole one. Newer, damaged ones are set aside."""
+        damaged: dict[Path, str] = {}
+        for path in self._newest_first():
+            try:
+                checkpoint = load(path)
+            except Exception as error:  # damage has many names in zipfile and numpy
+                damaged[path] = describe(error)
+                continue
+            for bad, cause in damaged.items():
+                say(f"{bad.name} is damaged ({cause}); falling back to {path.name}")
+                bad.replace(bad.with_suffix(".damaged"))
+            return checkpoint
+        if damaged:
+            raise RunError(f"every checkpoint in {self._folder} is damaged ({next(iter(damaged.values()))})")
+        return None
+
+    def _newest_first(self) -> list[Path]:
+        return sorted(self._folder.glob("step-*.npz"), reverse=True)
+
+
+def load(path: Path) -> Checkpoint:
+    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        arrays = dict(archive)
+    state = json.loads(arrays.pop("state").item())
+    return Checkpoint(arrays, **state)

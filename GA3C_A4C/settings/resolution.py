@@ -1,0 +1,125 @@
+"""Turns the settings that a user gave into those of a run: the preset, then every AUTO, then the checks."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from GA3C_A4C import hardware
+from GA3C_A4C.algorithms.meta_actions import MetaActions
+from GA3C_A4C.Config import PRESETS, PROTOCOLS, Config
+from GA3C_A4C.Environment import GameSpec, inspect_game
+from GA3C_A4C.errors import UsageError
+from GA3C_A4C.games.names import find_game
+from GA3C_A4C.settings.arguments import spell
+from GA3C_A4C.settings.scope import MACHINE, unused_settings
+from GA3C_A4C.settings.types import AUTO
+
+SMALLEST_VALID_IMAGE = {"a3c": 20, "nature": 36}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a run's parts are built from."""
+
+    config: Config
+    game: GameSpec
+    actions: MetaActions
+    automatic: frozenset[str]  # settings chosen for this machine, which a resume chooses again
+    from_preset: tuple[str, ...] = ()  # settings that the preset changed
+
+
+def resolve(given: Config) -> Setup:
+    """The set-up of a new run. The fields that were passed to `given` count as typed."""
+    typed = {name: getattr(given, name) for name in given.model_fields_set}
+    preset = {name: value for name, value in _preset(given).items() if name not in typed}
+    config = Config.of(typed | preset | {"PRESET": given.PRESET and given.PRESET.lower()})
+    setup = complete(config)
+    unused = unused_settings(setup.config, setup.game)
+    refuse_unused(typed, unused, setup.config)
+    changed = [name for name in preset if name not in unused and getattr(config, name) != getattr(given, name)]
+    return Setup(setup.config, setup.game, setup.actions, setup.automatic, tuple(changed))
+
+
+def complete(config: Config) -> Setup:
+    """Fills in every AUTO but DEVICE, which only TensorFlow can tell, and checks the whole."""
+    automatic = frozenset(name for name in MACHINE - {"RUN_DIR"} if getattr(config, name) == AUTO)
+    name = find_game(config.GAME)
+    config = config.model_copy(update={"GAME": name.id})
+    if name.is_atari:
+        if name.sticky_actions is not None:
+            config = _fill(config, STICKY_ACTIONS=name.sticky_actions)
+        if (config.PROTOCOL, name.id) == ("ga3c", "SpaceInvaders"):
+            config = _fill(config, FRAME_SKIP=3)
+        config = _fill(config, **PROTOCOLS[config.PROTOCOL], REWARD_MIN=-1.0, REWARD_MAX=1.0)
+    else:
+        config = _fill(config, FRAME_SKIP=1, STICKY_ACTIONS=0.0, MAX_POOLING=False, NOOP_MAX=0, LIFE_LOSS_TERMINAL=False)
+    game = inspect_game(config)
+    config = _fill(config, NETWORK="a3c" if game.has_images else "mlp", SEED=secrets.randbelow(2**31))
+    config = _fill(
+        config,
+        STACKED_FRAMES=4 if game.has_images else 1,
+        REWARD_MIN=None,
+        REWARD_MAX=None,
+        STEPS=None if config.EPISODES or config.MINUTES else 10_000_000,
+        PADDING="valid" if config.NETWORK == "nature" else "same",
+        SHARED_LAYERS=config.NETWORK != "mlp",
+        OPTIMIZER="rmsprop" if game.has_images else "adam",
+        BETA_END=config.BETA_START,
+        LEARNING_RATE_END=config.LEARNING_RATE_START,
+        PRECISION="float32",
+        AGENT_PROCESSES=hardware.agent_processes(config.AGENTS),
+        RUN_DIR=_new_folder(config),
+    )
+    _check(config, game)
+    return Setup(config, game, _meta_actions(config, game), automatic)
+
+
+def refuse_unused(typed: dict[str, Any], unused: dict[str, str], config: Config) -> None:
+    for name in sorted(typed.keys() & unused.keys()):
+        says_what_happens = (name, typed[name], config.UPDATE_MODE) == ("ANTICIPATION", 1, "off")
+        if typed[name] != Config.model_fields[name].default and not says_what_happens:
+            raise UsageError(f"{spell(name, typed[name])} would have no effect: it applies only {unused[name]}")
+
+
+def _preset(config: Config) -> dict[str, Any]:
+    if config.PRESET and config.PRESET.lower() not in PRESETS:
+        raise UsageError(f"PRESET={config.PRESET}: should be one of {', '.join(PRESETS)}")
+    return PRESETS[config.PRESET.lower()] if config.PRESET else {}
+
+
+def _fill(config: Config, **values: Any) -> Config:
+    return config.model_copy(update={name: value for name, value in values.items() if getattr(config, name) == AUTO})
+
+
+def _new_folder(config: Config) -> str:
+    game = config.GAME.rpartition(":")[2].replace("/", "-")
+    return str(Path("runs", f"{game}-{config.UPDATE_MODE}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"))
+
+
+def _meta_actions(config: Config, game: GameSpec) -> MetaActions:
+    if config.UPDATE_MODE == "off":
+        return MetaActions.up_to(1, game.action_names)
+    if config.META_ACTIONS:
+        return MetaActions.named(config.META_ACTIONS, game.action_names)
+    return MetaActions.up_to(config.ANTICIPATION, game.action_names)
+
+
+def _check(config: Config, game: GameSpec) -> None:
+    if config.DEVICE != AUTO:
+        hardware.parse_device(config.DEVICE)
+    if not config.RUN_DIR:
+        raise UsageError("RUN_DIR is empty: name a folder, or leave it out")
+    if not (config.STEPS or config.EPISODES or config.MINUTES):
+        raise UsageError("STEPS=None leaves the run without a budget: set STEPS, EPISODES or MINUTES")
+    if config.REWARD_MIN is not None and config.REWARD_MAX is not None and config.REWARD_MIN > config.REWARD_MAX:
+        raise UsageError(f"REWARD_MIN={config.REWARD_MIN} is above REWARD_MAX={config.REWARD_MAX}")
+    if config.AGENT_PROCESSES > config.AGENTS:
+        raise UsageError(f"AGENT_PROCESSES={config.AGENT_PROCESSES} is more than the {config.AGENTS} games (AGENTS)")
+    if config.NETWORK != "mlp":
+        if not game.has_images:
+            raise UsageError(f"NETWORK={config.NETWORK} needs images, and {config.GAME} has none: use NETWORK=mlp")
+        smallest = SMALLEST_VALID_IMAGE[config.NETWORK]
+        if config.PADDING == "valid" and min(config.IMAGE_WIDTH, config.IMAGE_HEIGHT) < smallest:
+            raise UsageError(f"NETWORK={config.NETWORK} needs IMAGE_WIDTH and IMAGE_HEIGHT of {smallest} or more")

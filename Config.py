@@ -150,8 +150,8 @@ class Config(Settings):
 
     DEVICE: Auto[str] = AUTO
     """Where the network runs: cpu, gpu, gpu:1. Auto: the first GPU if there is one."""
-    PRECISION: Auto[Literal["float32", "bfloat16"]] = AUTO
-    """The torso's arithmetic. Weights and losses are always float32. Auto: float32."""
+    PRECISION: Auto[Literal["float32", "bfloat16"]] = "float32"
+    """The torso's arithmetic; weights and losses stay float32. Auto: bfloat16 for images on a CPU that has it."""
     AGENT_PROCESSES: Auto[Annotated[Count, Field(le=200)]] = AUTO
     """Processes that the games are spread over. Auto: from the usable cores."""
     PREDICTORS: Annotated[Count, Field(le=64)] = 1
@@ -209,5 +209,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         USE_GRAD_CLIP=True,
         GRAD_CLIP_NORM=0.5,
         MAX_QUEUE_SIZE=1,
+        PRECISION=AUTO,
     ),
 }

@@ -27,9 +27,7 @@ class AgentPool:
         config = setup.config
         self._setup, self._experience, self._queue, self._salt, self._say = setup, experience, queue, salt, say
         shares = np.array_split(np.arange(config.AGENTS), config.AGENT_PROCESSES)
-        import os
-
-        groups = 1 if config.SYNC else int(os.environ.get("XG", 2))
+        groups = 1 if config.SYNC else 2  # in each process; lockstep has no wait that a second could fill
         self._games = [[part.tolist() for part in np.array_split(share, min(groups, len(share)))] for share in shares]
         self._vitals = SharedArray((len(shares),), VITALS)
         self._agents: dict[int, ProcessAgent] = {}

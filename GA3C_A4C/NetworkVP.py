@@ -3,7 +3,8 @@
 import keras
 
 from GA3C_A4C.algorithms.rollouts import atoms
-from GA3C_A4C.layers import LayerMaker, input_layer
+from GA3C_A4C.layers import LayerMaker
+from GA3C_A4C.scaling import input_scaling
 from GA3C_A4C.settings.resolution import Setup
 
 
@@ -13,7 +14,7 @@ class NetworkVP(keras.Model):
     def __init__(self, setup: Setup) -> None:
         config, make = setup.config, LayerMaker(setup.config)
         states = keras.Input(setup.game.state_shape(config.STACKED_FRAMES), dtype=setup.game.dtype.name)
-        inputs = input_layer(config, setup.game.dtype)(states)
+        inputs = input_scaling(setup)(states)
         features = make.torso(inputs)
         logits = make.head(features, len(setup.actions), gain=0.01)
         values = make.head(features if config.SHARED_LAYERS else make.torso(inputs), atoms(config), gain=1.0)

@@ -23,14 +23,16 @@ class PredictionQueue:
         self._selector.register(connection, selectors.EVENT_READ, connection)
 
     def take(self, enough_rows: int) -> Requests:
-        """The requests that are waiting, up to about `enough_rows`. Empty if none comes soon."""
+        """The requests that are waiting, up to about `enough_rows`. Empty if none comes soon.
+
+        It waits for half of the groups: a larger prediction costs less per state, and the other half can play on.
+        """
         with self._reading:
-            rows = 0
-            for key, _ in self._selector.select(PATIENCE):
-                if rows >= enough_rows:
-                    break
-                if request := self._receive(key.data):
-                    rows += len(request.decide) + len(request.evaluate)
+            rows, half = 0, max(1, len(self._selector.get_map()) // 2)
+            while rows < enough_rows and len(self._received) < half and (ready := self._selector.select(PATIENCE)):
+                for key, _ in ready:
+                    if rows < enough_rows and (request := self._receive(key.data)):
+                        rows += len(request.decide) + len(request.evaluate)
             taken, self._received = self._received, {}
             return taken
 

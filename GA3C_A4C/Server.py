@@ -75,8 +75,8 @@ class Server:
             return self._finish(statistics, recorder)
 
     def _start_learner(self, checkpoint: Checkpoint | None, random: np.random.Generator) -> "Learner":
-        device, description = hardware.start_tensorflow(self.setup.config)
-        self.setup = replace(self.setup, config=self.setup.config.model_copy(update={"DEVICE": device}))
+        config, description = hardware.start_tensorflow(self.setup.config)
+        self.setup = replace(self.setup, config=config)
         self._introduce(description, checkpoint)
         learner = make_learner(self.setup, random.spawn(1)[0])
         if checkpoint:

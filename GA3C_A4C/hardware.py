@@ -1,5 +1,6 @@
 """The cores, the memory and the device that a run uses."""
 
+import ctypes
 import os
 import platform
 import re
@@ -7,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import loky
@@ -17,6 +19,7 @@ from GA3C_A4C.errors import UsageError
 from GA3C_A4C.settings.types import AUTO
 
 DEVICE_NAME = re.compile(r"/?(?:device:)?(?P<kind>cpu|gpu)(?::(?P<index>\d+))?", re.IGNORECASE)
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 MOST_AGENT_PROCESSES = 200  # each holds up to five of the usual 1,024 open files
 
 
@@ -54,8 +57,16 @@ def parse_device(device: str) -> tuple[str, int]:
     return match["kind"].lower(), int(match["index"] or 0)
 
 
-def start_tensorflow(config: Config) -> tuple[str, str]:
-    """Loads TensorFlow, quietly and with threads that fit the cores. Returns the device and a description of it."""
+def has_bfloat16() -> bool:
+    return bool({"avx512_bf16", "amx_bf16"} & set(Path("/proc/cpuinfo").read_text().split()))
+
+
+def start_tensorflow(config: Config) -> tuple[Config, str]:
+    """Loads TensorFlow, quietly and with threads that fit the cores.
+
+    Returns the settings with DEVICE and PRECISION decided, and a description of the device.
+    """
+    _keep_freed_memory()
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     os.environ["KERAS_BACKEND"] = "tensorflow"
@@ -71,14 +82,25 @@ def start_tensorflow(config: Config) -> tuple[str, str]:
             if kind == "cpu":
                 tf.config.set_visible_devices([], "GPU")
         os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(_compute_threads(config)))
-        # -1 runs a graph in the thread that calls it, which saves a hand-over for each operation.
-        os.environ.setdefault("TF_NUM_INTEROP_THREADS", "-1" if kind == "cpu" else "2")
+        os.environ.setdefault("TF_NUM_INTEROP_THREADS", "2")
         found = len(tf.config.list_logical_devices(kind.upper()))
     if index >= found:
         raise UsageError(f"DEVICE={config.DEVICE}: TensorFlow finds {found or 'no'} {kind.upper()} on this machine")
+    decided = {"DEVICE": f"{kind}:{index}"}
+    if config.PRECISION == AUTO:
+        decided["PRECISION"] = "bfloat16" if kind == "cpu" and config.NETWORK != "mlp" and has_bfloat16() else "float32"
     if kind == "gpu":
-        return f"gpu:{index}", tf.config.experimental.get_device_details(gpus[index]).get("device_name", "GPU")
-    return f"cpu:{index}", f"{cores()} cores" + ("" if gpus else ", no GPU found")
+        description = tf.config.experimental.get_device_details(gpus[index]).get("device_name", "GPU")
+    else:
+        description = f"{cores()} cores" + ("" if gpus else ", no GPU found")
+    return config.model_copy(update=decided), description
+
+
+def _keep_freed_memory() -> None:
+    """Every update frees and allocates the same large arrays. Pages given back in between would fault again."""
+    libc = ctypes.CDLL(None)
+    libc.mallopt(M_MMAP_THRESHOLD, 32 << 20)  # the most that glibc allows
+    libc.mallopt(M_TRIM_THRESHOLD, 256 << 20)
 
 
 def _compute_threads(config: Config) -> int:

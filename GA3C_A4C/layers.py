@@ -1,10 +1,9 @@
-"""What every network is made of: the input's scaling, a torso, and heads."""
+"""What every network is made of: a torso and heads."""
 
 import math
 
 import keras
 import numpy as np
-import tensorflow as tf
 
 from GA3C_A4C.Config import Config
 
@@ -14,37 +13,6 @@ TORSOS: dict[str, tuple[list[tuple[int, int, int]], list[int]]] = {
     "nature": ([(32, 8, 4), (64, 4, 2), (64, 3, 1)], [512]),
     "mlp": ([], [64, 64, 64]),
 }
-
-
-class Normalizer(keras.layers.Layer):
-    """Standardises each input by the mean and variance of all that `observe` has seen."""
-
-    LIMIT = 5.0
-    VARIANCE_FLOOR = 1e-5
-
-    def build(self, shape: tuple[int, ...]) -> None:
-        self.count = self.add_weight(shape=(), initializer="zeros", dtype="float64", trainable=False, autocast=False)
-        self.mean = self.add_weight(shape=shape[1:], initializer="zeros", trainable=False)
-        self.variance = self.add_weight(shape=shape[1:], initializer="ones", trainable=False)
-
-    def call(self, states: tf.Tensor) -> tf.Tensor:
-        scale = tf.math.rsqrt(self.variance + self.VARIANCE_FLOOR)
-        return tf.clip_by_value((tf.cast(states, tf.float32) - self.mean) * scale, -self.LIMIT, self.LIMIT)
-
-    def observe(self, states: tf.Tensor) -> None:
-        mean, variance = tf.nn.moments(tf.cast(states, tf.float32), axes=[0])
-        count = tf.cast(tf.shape(states)[0], tf.float64)
-        share = tf.cast(count / (self.count + count), tf.float32)
-        shift = mean - self.mean
-        self.variance.assign((1 - share) * self.variance + share * variance + share * (1 - share) * tf.square(shift))
-        self.mean.assign_add(share * shift)
-        self.count.assign_add(count)
-
-
-def input_layer(config: Config, dtype: np.dtype) -> keras.layers.Layer:
-    if config.NORMALIZE_OBSERVATIONS:
-        return Normalizer()
-    return keras.layers.Rescaling(1 / 128, offset=-1) if dtype == np.uint8 else keras.layers.Identity()
 
 
 class LayerMaker:

@@ -117,7 +117,7 @@ class Run:
         from GA3C_A4C.runs.checkpoints import load
         from GA3C_A4C.settings.continuation import resume
 
-        setup = resume(str(self.path), {"GAME": self.json("config")["GAME"], "DEVICE": "cpu:0"})
+        setup = resume(str(self.path), {"GAME": self.json("config")["GAME"], "DEVICE": "cpu:0", "PRECISION": "float32"})
         learner = make_learner(setup, np.random.default_rng(0))
         learner.restore(load(self.checkpoints()[-1]).arrays)
         return learner

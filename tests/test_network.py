@@ -13,8 +13,8 @@ from GA3C_A4C.algorithms.optimizers import Optimizer
 from GA3C_A4C.algorithms.rollouts import Samples
 from GA3C_A4C.algorithms.schedules import Schedule, schedule_at
 from GA3C_A4C.Config import Config
-from GA3C_A4C.layers import Normalizer
 from GA3C_A4C.learners import make_learner
+from GA3C_A4C.scaling import Normalizer
 from helpers import ENVIRONMENT, set_up
 
 
@@ -98,7 +98,7 @@ from GA3C_A4C import hardware
 from GA3C_A4C.learners import make_learner
 from helpers import set_up
 setup = set_up(GAME="Pong", DEVICE="cpu:1", PRESET="fast", UPDATE_MODE="du", CRITIC="quantile")
-assert hardware.start_tensorflow(setup.config)[0] == "cpu:1"
+assert hardware.start_tensorflow(setup.config)[0].DEVICE == "cpu:1"
 learner = make_learner(setup, np.random.default_rng(0))
 operations = [op for function in (learner._predict, learner._update) for op in function.graph.get_operations()]
 assert {"Conv2DBackpropFilter", "ResourceApplyAdam", "Log"} <= {op.type for op in operations}

@@ -26,8 +26,8 @@ class ActorCritic(Learner):
         )
 
     def predict(self, states: np.ndarray, schedule: Schedule) -> tuple[np.ndarray, np.ndarray]:
-        policy, values = self._predict(tf.constant(states))
-        return policy.numpy(), values.numpy()
+        policy, values = self._predict(states)
+        return policy, values
 
     def train(self, batch: Batch, schedule: Schedule) -> list[Metrics]:
         samples = make_samples(batch, self.actions, self.config)
@@ -38,7 +38,7 @@ class ActorCritic(Learner):
 
     def update(self, samples: Samples, schedule: Schedule) -> Metrics:
         rates = np.array([schedule.learning_rate, schedule.beta], np.float32)
-        return read_metrics(self._metric_names, self._update(*map(tf.constant, (*samples, rates))))
+        return read_metrics(self._metric_names, *self._update(*samples, rates))
 
     def loss(self, samples: Samples, beta: tf.Tensor) -> tuple[tf.Tensor, dict[str, tf.Tensor]]:
         """The loss, and the metrics of each sample [B]."""

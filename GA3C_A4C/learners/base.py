@@ -13,7 +13,8 @@ from GA3C_A4C.algorithms.optimizers import Optimizer
 from GA3C_A4C.algorithms.rollouts import Batch
 from GA3C_A4C.algorithms.schedules import Schedule
 from GA3C_A4C.errors import RunError
-from GA3C_A4C.layers import Normalizer
+from GA3C_A4C.learners.compiled import Compiled
+from GA3C_A4C.scaling import Normalizer
 from GA3C_A4C.settings.resolution import Setup
 
 Metrics = dict[str, float]
@@ -43,19 +44,13 @@ class Learner(ABC):
     def train(self, batch: Batch, schedule: Schedule) -> list[Metrics]:
         """Learns from a batch. Returns the metrics of each update."""
 
-    def compile(self, function: Callable[..., Any], *specs: tf.TensorSpec) -> Callable[..., Any]:
-        """Traces `function` once, for every batch size, with all of it on the device."""
-
-        def on_device(*tensors: tf.Tensor) -> Any:
-            with tf.device(self.config.DEVICE):
-                return function(*tensors)
-
-        return tf.function(on_device, autograph=False).get_concrete_function(*specs)
+    def compile(self, function: Callable[..., Any], *specs: tf.TensorSpec) -> Compiled:
+        return Compiled(function, specs, self.config.DEVICE)
 
     def observe(self, states: np.ndarray) -> None:
         """Shows states to the network's normaliser, if it has one."""
         for observer in self._observers:
-            observer(tf.constant(states))
+            observer(states)
 
     def minimize(self, tape: tf.GradientTape, loss: tf.Tensor, learning_rate: tf.Tensor) -> None:
         self._optimizer.apply(tape.gradient(loss, self._weights), learning_rate)
@@ -76,8 +71,7 @@ def name_variables(prefix: str, variables: Sequence[tf.Variable]) -> dict[str, t
     return {f"{prefix}/{index}": variable for index, variable in enumerate(variables)}
 
 
-def read_metrics(names: Sequence[str], values: tf.Tensor) -> Metrics:
-    numbers = values.numpy()
+def read_metrics(names: Sequence[str], numbers: np.ndarray) -> Metrics:
     if not np.isfinite(numbers).all():
         raise RunError("the loss is NaN or infinite: try a lower LEARNING_RATE_START, or smaller rewards")
     return dict(zip(names, numbers.tolist(), strict=True))

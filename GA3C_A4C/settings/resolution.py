@@ -43,7 +43,7 @@ def resolve(given: Config) -> Setup:
 
 
 def complete(config: Config) -> Setup:
-    """Fills in every AUTO but DEVICE, which only TensorFlow can tell, and checks the whole."""
+    """Fills in every AUTO but those that wait for TensorFlow to find the device, and checks the whole."""
     automatic = frozenset(name for name in MACHINE - {"RUN_DIR"} if getattr(config, name) == AUTO)
     name = find_game(config.GAME)
     config = config.model_copy(update={"GAME": name.id})
@@ -54,7 +54,9 @@ def complete(config: Config) -> Setup:
             config = _fill(config, FRAME_SKIP=3)
         config = _fill(config, **PROTOCOLS[config.PROTOCOL], REWARD_MIN=-1.0, REWARD_MAX=1.0)
     else:
-        config = _fill(config, FRAME_SKIP=1, STICKY_ACTIONS=0.0, MAX_POOLING=False, NOOP_MAX=0, LIFE_LOSS_TERMINAL=False)
+        config = _fill(
+            config, FRAME_SKIP=1, STICKY_ACTIONS=0.0, MAX_POOLING=False, NOOP_MAX=0, LIFE_LOSS_TERMINAL=False
+        )
     game = inspect_game(config)
     config = _fill(config, NETWORK="a3c" if game.has_images else "mlp", SEED=secrets.randbelow(2**31))
     config = _fill(
@@ -68,7 +70,6 @@ def complete(config: Config) -> Setup:
         OPTIMIZER="rmsprop" if game.has_images else "adam",
         BETA_END=config.BETA_START,
         LEARNING_RATE_END=config.LEARNING_RATE_START,
-        PRECISION="float32",
         AGENT_PROCESSES=hardware.agent_processes(config.AGENTS),
         RUN_DIR=_new_folder(config),
     )

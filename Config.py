@@ -92,6 +92,8 @@ class Config(Settings):
 
     PRESET: str | None = None
     """A named group of settings (see PRESETS in Config.py)."""
+    ALGORITHM: Literal["a3c", "dqn"] = "a3c"
+    """An actor-critic, or Q-learning from a replay."""
     SYNC: bool = False
     """Play and train in lockstep: each game plays TIME_MAX steps, and together they are one batch."""
     AGENTS: Annotated[Count, Field(le=16_384)] = 32
@@ -123,10 +125,29 @@ class Config(Settings):
     LOG_EPSILON: Annotated[float, Field(ge=1e-30, lt=1)] = 1e-6
     """The floor under probabilities inside logarithms."""
 
+    # DQN
+
+    REPLAY_SIZE: Auto[Count] = AUTO
+    """Steps that the replay holds. Auto: a million of images, else 100,000."""
+    REPLAY_START: Auto[Count] = AUTO
+    """Steps in the replay before the first update. Auto: 20,000 of images, else 1,000."""
+    REPLAY_BATCH_SIZE: Auto[Annotated[Count, Field(le=4096)]] = AUTO
+    """States in an update. Auto: 32 images, else 128."""
+    STEPS_PER_UPDATE: Annotated[float, Field(ge=0.01)] = 4.0
+    """Steps played for each update."""
+    TARGET_UPDATE_FREQUENCY: Auto[Count] = AUTO
+    """Updates between copies to the target network. Auto: 1,000 for images, else 100."""
+    EPSILON_START: Share = 1.0
+    """The chance of a random meta-action."""
+    EPSILON_END: Share = 0.02
+    """Its final value."""
+    EXPLORATION_STEPS: Auto[Count] = AUTO
+    """Steps over which it falls. Auto: 250,000 for images, else 20,000."""
+
     # The optimiser
 
     OPTIMIZER: Auto[Literal["rmsprop", "adam"]] = AUTO
-    """Auto: GA3C's RMSProp for images, else Adam."""
+    """Auto: GA3C's RMSProp for an actor-critic on images, else Adam."""
     LEARNING_RATE_START: NonNegativeFloat = 0.0003
     """The learning rate."""
     LEARNING_RATE_END: Auto[NonNegativeFloat] = AUTO
@@ -206,9 +227,32 @@ PRESETS: dict[str, dict[str, Any]] = {
         LOSS_REDUCTION="mean",
         OPTIMIZER="adam",
         LEARNING_RATE_START=1e-3,
+        LEARNING_RATE_END=0,
         USE_GRAD_CLIP=True,
         GRAD_CLIP_NORM=0.5,
         MAX_QUEUE_SIZE=1,
         PRECISION=AUTO,
     ),
 }
+PRESETS["adqn"] = dict(GAME="CartPole-v0", ALGORITHM="dqn", UPDATE_MODE="du")
+
+# The quantile paper's three set-ups. CRITIC=scalar turns each into its A2C baseline.
+PRESETS["qr-control"] = dict(
+    GAME="CartPole-v0",
+    UPDATE_MODE="off",
+    CRITIC="quantile",
+    SYNC=True,
+    AGENTS=1,
+    TIME_MAX=100,
+    OPTIMIZER="adam",
+    LEARNING_RATE_START=7e-4,
+    LOSS_REDUCTION="mean",
+    USE_GRAD_CLIP=True,
+    GRAD_CLIP_NORM=0.5,
+)
+PRESETS["qr-lunarlander"] = PRESETS["qr-control"] | dict(
+    GAME="LunarLander-v3", AGENTS=8, TIME_MAX=50, LEARNING_RATE_START=1e-3
+)
+PRESETS["qr-atari"] = PRESETS["qr-control"] | dict(
+    GAME="Assault", PROTOCOL="deepmind", RESIZE="linear", NETWORK="nature", QUANTILES=64, AGENTS=4, TIME_MAX=5
+)

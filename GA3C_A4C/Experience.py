@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from GA3C_A4C import hardware
-from GA3C_A4C.algorithms.rollouts import step_dtype
+from GA3C_A4C.algorithms.rollouts import Origin, step_dtype
 from GA3C_A4C.settings.resolution import Setup
 from GA3C_A4C.shared_memory import SharedArray
 
@@ -12,6 +12,7 @@ from GA3C_A4C.shared_memory import SharedArray
 class Rollout(NamedTuple):
     rows: list[int]  # one per basic step, and then the state that they led to
     decisions: list[int]  # those at which a meta-action was chosen
+    origin: Origin
 
 
 class Episode(NamedTuple):
@@ -47,15 +48,16 @@ class Experience:
     def __init__(self, setup: Setup) -> None:
         config, longest = setup.config, setup.actions.longest
         counts_decisions = config.UPDATE_MODE in ("iu", "switch") and not config.SYNC
-        self.longest_rollout = config.TIME_MAX * longest if counts_decisions else config.TIME_MAX + longest - 1
-        self._ring_size = self.longest_rollout + 2  # the state that it led to, and the first of the next game
+        longest_rollout = config.TIME_MAX * longest if counts_decisions else config.TIME_MAX + longest - 1
+        self._ring_size = longest_rollout + 2  # the state that it led to, and the first of the next game
         rows = config.AGENTS * self._ring_size
         shape, step = setup.game.state_shape(config.STACKED_FRAMES), step_dtype(config, setup.actions)
 
-        batch = rows if config.SYNC else config.TRAINING_MIN_BATCH_SIZE + self.longest_rollout
+        # In rows. Under SYNC each step may be a rollout of its own, with a second row for the state that it led to.
+        self.largest_batch = 2 * rows if config.SYNC else config.TRAINING_MIN_BATCH_SIZE + longest_rollout + 1
         batches = 1 if config.SYNC else config.MAX_QUEUE_SIZE + config.TRAINERS + config.PREDICTORS + 1
         hardware.check_memory(
-            (rows + batch * batches) * (math.prod(shape) * setup.game.dtype.itemsize + step.itemsize),
+            (rows + self.largest_batch * batches) * (math.prod(shape) * setup.game.dtype.itemsize + step.itemsize),
             "the rollouts and batches (AGENTS, TIME_MAX, TRAINING_MIN_BATCH_SIZE, MAX_QUEUE_SIZE)",
         )
         self.states = SharedArray((rows, *shape), setup.game.dtype)

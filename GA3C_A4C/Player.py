@@ -4,6 +4,7 @@ import itertools
 import math
 
 from GA3C_A4C.algorithms.meta_actions import NO_ACTION
+from GA3C_A4C.algorithms.rollouts import Origin
 from GA3C_A4C.Experience import Episode, Experience, Order, Request, Rollout
 from GA3C_A4C.games.base import Ending, Environment
 from GA3C_A4C.settings.resolution import Setup
@@ -30,11 +31,13 @@ class Player:
         self._decisions: list[int] = []
         self._plan: tuple[int, ...] = ()  # what remains of the meta-action
         self._score, self._length = 0.0, 0
+        self._game, self._serial = game, 0
 
     def start_game(self, request: Request) -> None:
         row = next(self._ring)
         self._frames[row] = self.environment.reset()[..., None, :]
         self._rows, self._score, self._length = [row], 0.0, 0
+        self._serial += 1
         request.decide.append(row)
 
     def play(self, order: Order, request: Request) -> None:
@@ -48,7 +51,7 @@ class Player:
                 request.evaluate.append(self._rows[-1])
             if self._config.SYNC:
                 if order.cut:
-                    self._cut_before_last_decision(request)
+                    self._cut(request)
                 return
         if ending:
             self._end(ending, request)
@@ -90,11 +93,11 @@ class Player:
         self.start_game(request)
 
     def _cut(self, request: Request) -> None:
-        request.rollouts.append(Rollout(self._rows, self._decisions))
-        self._rows, self._decisions = self._rows[-1:], []
-
-    def _cut_before_last_decision(self, request: Request) -> None:
-        """Rollouts end at decisions, so the meta-action under way goes into the next one, whole."""
-        if start := self._rows.index(self._decisions[-1]):
-            request.rollouts.append(Rollout(self._rows[: start + 1], self._decisions[:-1]))
-            self._rows, self._decisions = self._rows[start:], self._decisions[-1:]
+        """Rollouts end at decisions, so a meta-action that is under way goes into the next one, whole."""
+        under_way = self._decisions[-1:] if self._plan else []
+        end = self._rows.index(under_way[0]) if under_way else len(self._rows) - 1
+        if end:
+            decisions = self._decisions[:-1] if under_way else self._decisions
+            request.rollouts.append(Rollout(self._rows[: end + 1], decisions, Origin(self._game, self._serial)))
+            self._rows, self._decisions = self._rows[end:], under_way
+            self._serial += 1

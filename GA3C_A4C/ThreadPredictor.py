@@ -1,5 +1,6 @@
 """Answers the agents: predicts for their states, and passes their rollouts on to training."""
 
+import time
 from contextlib import suppress
 from queue import Full
 
@@ -37,7 +38,7 @@ class ThreadPredictor(Worker):
         return self.pipeline.batcher.add(rollout for request in requests.values() for rollout in request.rollouts)
 
     def predict(self, decide: list[int], evaluate: list[int]) -> None:
-        pipeline, steps = self.pipeline, self.pipeline.experience.steps.array
+        started, pipeline, steps = time.monotonic(), self.pipeline, self.pipeline.experience.steps.array
         all_rows, size = np.array(decide + evaluate), pipeline.config.PREDICTION_BATCH_SIZE
         for start in range(0, len(all_rows), size):
             rows = all_rows[start : start + size]
@@ -50,6 +51,7 @@ class ThreadPredictor(Worker):
                 steps["policy"][rows] = policy
             deciding = max(0, len(decide) - start)
             steps["choice"][rows[:deciding]] = sample(policy[:deciding], self._random)
+        self.statistics.record_time("time_predicting", started)
 
     def _enqueue(self, batch: Batch) -> None:
         """Waits for room, and so do the games: that bounds the policy lag, and no step is dropped."""

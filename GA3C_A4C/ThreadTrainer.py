@@ -1,5 +1,6 @@
 """Trains on the batches."""
 
+import time
 from queue import Empty
 
 from GA3C_A4C.algorithms.rollouts import Batch
@@ -20,4 +21,6 @@ class ThreadTrainer(Worker):
         self.train(batch)
 
     def train(self, batch: Batch) -> None:
+        started = time.monotonic()
         self.statistics.record_training(batch, self._pipeline.learner.train(batch, self.statistics.schedule))
+        self.statistics.record_time("time_training", started)

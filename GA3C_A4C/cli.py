@@ -22,6 +22,8 @@ Commands:
       Train. For example: GAME=SpaceInvaders UPDATE_MODE=switch
   {PROGRAM} resume RUN [KEY=VALUE ...]
       Continue the run in the folder RUN. Its budget and machine settings may change: STEPS=2e7
+  {PROGRAM} bench [CASES=off,du,iu] [REPEATS=3] [KEY=VALUE ...]
+      Measure speed, memory and start-up on this machine, against the bare emulator. About three minutes.
   ./run.sh test
       Run the tests, in a checkout.
 
@@ -58,7 +60,13 @@ def resume(words: list[str]) -> None:
     _serve(continuation.resume(words[0], parse(words[1:])))
 
 
-COMMANDS: dict[str, Callable[[list[str]], None]] = {"train": train, "resume": resume}
+def bench(words: list[str]) -> None:
+    from GA3C_A4C.experiments import bench
+
+    bench.bench(parse(words))
+
+
+COMMANDS: dict[str, Callable[[list[str]], None]] = {"train": train, "resume": resume, "bench": bench}
 
 
 def _serve(setup: "Setup") -> None:

@@ -40,7 +40,7 @@ def play(setup, learner, dependent, rounds, seed=0):
     player.start_game(request)
     for turn in range(1, rounds + 1):
         if rows := request.decide + request.evaluate:
-            policy, steps["value"][rows] = learner.predict(states[rows], schedule_at(config, 0, 0))
+            policy, steps["value"][rows] = learner.predict(states[rows], schedule_at(config, 0, 0, 0))
             steps["policy"][rows] = policy[:, : steps["policy"].shape[1]]
         for row in request.decide:
             steps["choice"][row] = choices[states[row].tobytes()] = random.integers(len(setup.actions))

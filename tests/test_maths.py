@@ -23,8 +23,8 @@ def test_order_is_by_length_and_then_lexicographic():
 
 
 def test_played_sequences_stop_at_the_end_of_a_rollout():
-    played = MetaActions.up_to(2, "LR").played(np.array([0, 1, NO_ACTION, 1, 1]))
-    assert played.tolist() == [[0, 3], [1, -1], [-1, -1], [1, 5], [1, -1]]
+    played = MetaActions.up_to(2, "LR").played(np.array([[0, 1], [1, NO_ACTION], [NO_ACTION, 1], [1, 1]]))
+    assert [np.flatnonzero(row).tolist() for row in played] == [[0, 3], [1], [], [1, 5]]
 
 
 def test_returns_of_two_rollouts_end_to_end():
@@ -72,8 +72,9 @@ def test_sampling_follows_the_policy():
 
 
 def test_schedules_follow_the_budget_or_the_annealing_episodes():
-    ends = {"LEARNING_RATE_START": 1, "LEARNING_RATE_END": 0, "BETA_START": 0, "BETA_END": 4}
-    assert schedule_at(Config(**ends), progress=0.25, episodes=5)[:2] == (0.75, 1)
-    assert schedule_at(Config(**ends), progress=1.5, episodes=5)[:2] == (0, 4)
-    assert schedule_at(Config(**ends, ANNEALING_EPISODE_COUNT=10), progress=0.25, episodes=5)[:2] == (0.5, 2)
+    ends = {"LEARNING_RATE_START": 1, "LEARNING_RATE_END": 0, "BETA_START": 0, "BETA_END": 4, "EXPLORATION_STEPS": 8}
+    assert schedule_at(Config(**ends), progress=0.25, steps=2, episodes=5)[:2] == (0.75, 1)
+    assert schedule_at(Config(**ends), progress=1.5, steps=2, episodes=5)[:2] == (0, 4)
+    assert schedule_at(Config(**ends, ANNEALING_EPISODE_COUNT=10), progress=0.25, steps=2, episodes=5)[:2] == (0.5, 2)
+    assert schedule_at(Config(**ends, EPSILON_END=0), progress=0.9, steps=2, episodes=5).epsilon == 0.75
     assert budget_shares(Config(STEPS=100, MINUTES=2), 10, 3, 30) == {"steps": 0.1, "minutes": 0.25}

@@ -25,7 +25,7 @@ def learner_of(**settings):
 def test_network_and_three_updates_match_ga3c():
     reference = json.loads(Path(__file__).with_name("ga3c_reference.json").read_text())
     learner = learner_of(GAME="Pong", UPDATE_MODE="iu", ANTICIPATION=2)
-    schedule = schedule_at(learner.config, 0, 0)
+    schedule = schedule_at(learner.config, 0, 0, 0)
     random = np.random.RandomState(7)
     layers = {tuple(layer.kernel.shape): layer for layer in learner.network.layers if hasattr(layer, "kernel")}
     assert len(layers) == len(reference["layers"])
@@ -85,7 +85,7 @@ def test_bfloat16_keeps_float32_weights_and_nearly_the_same_outputs():
     states = np.random.default_rng(0).integers(0, 256, (3, 84, 84, 4), np.uint8)
     full, half = (learner_of(GAME="Pong", PRECISION=precision) for precision in ("float32", "bfloat16"))
     assert {array.dtype for array in half.arrays().values() if array.ndim} == {np.dtype("float32")}
-    for expected, got in zip(*(learner.predict(states, Schedule(0, 0)) for learner in (full, half)), strict=True):
+    for expected, got in zip(*(learner.predict(states, Schedule(0, 0, 0)) for learner in (full, half)), strict=True):
         assert not np.array_equal(got, expected)
         np.testing.assert_allclose(got, expected, atol=3e-3)
 

@@ -7,6 +7,7 @@ import pytest
 import tensorflow as tf
 
 from GA3C_A4C.algorithms.rollouts import Samples, make_samples
+from GA3C_A4C.algorithms.schedules import Schedule
 from GA3C_A4C.learners import make_learner
 from helpers import play, set_up
 
@@ -79,7 +80,7 @@ def gradient(learner, loss):
 
 def our_gradient(learner, batch):
     samples = Samples(*map(tf.constant, make_samples(batch, learner.actions, learner.config)))
-    return gradient(learner, lambda: learner.loss(samples, BETA)[0])
+    return gradient(learner, lambda: tf.reduce_sum(learner.loss(samples, Schedule(0, BETA, 0))[0]))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 import tensorflow as tf
 
+from GA3C_A4C.Config import Config
+
 
 def floored_log(probabilities: tf.Tensor, floor: float) -> tf.Tensor:
     return tf.math.log(tf.maximum(probabilities, floor))
@@ -19,8 +21,10 @@ def clipped_ratio_loss(log_ratios: tf.Tensor, credit: tf.Tensor, advantages: tf.
     return -tf.reduce_sum(credit * gains, axis=1)
 
 
-def squared_loss(values: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
-    """values, targets: [B, 1]. Returns [B]."""
+def critic_loss(values: tf.Tensor, targets: tf.Tensor, config: Config) -> tf.Tensor:
+    """values, targets: [B, atoms]. Returns [B]."""
+    if config.CRITIC == "quantile":
+        return quantile_loss(values, targets, config.HUBER_KAPPA)
     return tf.reduce_sum(tf.square(targets - values), axis=1)
 
 

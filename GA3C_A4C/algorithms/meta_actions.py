@@ -22,17 +22,7 @@ class MetaActions:
         self.lengths = np.array([len(sequence) for sequence in self.sequences])
         self.longest = len(self.sequences[-1])
         _check_size("the action set", len(self), self.longest)
-
-        # A trie over the sequences. Node 0 is a dead end, node 1 the root; NO_ACTION indexes the spare last column.
-        nodes: dict[tuple[int, ...], int] = {(): 1}
-        for sequence in self.sequences:
-            for length in range(1, len(sequence) + 1):
-                nodes.setdefault(sequence[:length], len(nodes) + 1)
-        self._child = np.zeros((len(nodes) + 1, len(basic_names) + 1), np.int32)
-        for prefix, node in itertools.islice(nodes.items(), 1, None):
-            self._child[nodes[prefix[:-1]], prefix[-1]] = node
-        self._member = np.full(len(nodes) + 1, NO_ACTION)
-        self._member[[nodes[sequence] for sequence in self.sequences]] = np.arange(len(self))
+        self._table = np.array([[*s, *[NO_ACTION] * (self.longest - len(s))] for s in self.sequences])  # [A⁺, longest]
 
     @classmethod
     def up_to(cls, longest: int, basic_names: Sequence[str]) -> Self:
@@ -60,18 +50,17 @@ class MetaActions:
     def __len__(self) -> int:
         return len(self.sequences)
 
-    def played(self, actions: np.ndarray) -> np.ndarray:
-        """The members that a trajectory spells out, whether or not they were chosen as one.
+    def played(self, actions: np.ndarray, compared: np.ndarray | None = None) -> np.ndarray:
+        """The members that trajectories begin with, whether or not they were chosen as one.
 
-        actions: [T] basic actions, with NO_ACTION between rollouts.
-        Returns [T, longest]: at [t, k], the member that equals actions[t : t + k + 1], or NO_ACTION.
+        actions: [B, longest] basic actions, NO_ACTION where the trajectory has ended.
+        compared: [B] how many of them to compare. A member may then go on in any way.
+        Returns [B, A⁺] bool.
         """
-        padded = np.concatenate([actions, np.full(self.longest, NO_ACTION)])
-        played = np.empty((len(actions), self.longest), np.int64)
-        nodes = np.ones(len(actions), np.int32)
+        played = np.ones((len(actions), len(self)), bool)
         for k in range(self.longest):
-            nodes = self._child[nodes, padded[k : k + len(actions)]]
-            played[:, k] = self._member[nodes]
+            agrees = (self._table[:, k] == actions[:, k, None]) | (self.lengths <= k)
+            played &= agrees if compared is None else agrees | (compared[:, None] <= k)
         return played
 
 

@@ -16,18 +16,18 @@ class Optimizer:
     def __init__(self, weights: Sequence[tf.Variable], config: Config) -> None:
         self._config = config
         self._weights = weights
-        self._updates = tf.Variable(0, dtype=tf.int64)
+        self.updates = tf.Variable(0, dtype=tf.int64)
         self._momenta = [tf.Variable(tf.zeros_like(weight)) for weight in weights]
         # TF1's RMSProp, and so GA3C's, starts its mean square at 1.
         start = tf.ones_like if config.OPTIMIZER == "rmsprop" else tf.zeros_like
         self._squares = [tf.Variable(start(weight)) for weight in weights]
-        self.variables = [self._updates, *self._momenta, *self._squares]
+        self.variables = [self.updates, *self._momenta, *self._squares]
 
     def apply(self, gradients: Sequence[tf.Tensor], learning_rate: tf.Tensor) -> None:
         config = self._config
         if config.USE_GRAD_CLIP:
             gradients, _ = tf.clip_by_global_norm(gradients, config.GRAD_CLIP_NORM)
-        updates = tf.cast(self._updates.assign_add(1), tf.float32)
+        updates = tf.cast(self.updates.assign_add(1), tf.float32)
         beta1, beta2 = ADAM_BETAS
         for weight, momentum, square, gradient in zip(
             self._weights, self._momenta, self._squares, gradients, strict=True

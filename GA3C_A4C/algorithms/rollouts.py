@@ -33,13 +33,19 @@ def atoms(config: Config) -> int:
     return config.QUANTILES if config.CRITIC == "quantile" else 1
 
 
+class Origin(NamedTuple):
+    game: int
+    serial: int  # one more than that of the game's last rollout, if this one goes on from it
+
+
 @dataclass(frozen=True)
 class Batch:
     """Rollouts end to end. Each closes with a row for the state that it led to, whose action is NO_ACTION."""
 
     steps: np.ndarray  # [rows] of step_dtype
-    states: np.ndarray  # [samples, ...], of the rows that `is_sample` marks
+    states: np.ndarray  # [samples, ...], of the rows that `is_sample` marks; for a replay, of all rows
     dependent: bool  # DU, or else IU. With basic actions only they are the same
+    origins: list[Origin]  # of each rollout
 
     @property
     def is_step(self) -> np.ndarray:
@@ -52,10 +58,6 @@ class Batch:
     @property
     def is_sample(self) -> np.ndarray:
         return self.is_step if self.dependent else self.is_decision
-
-    def credited(self, actions: MetaActions) -> np.ndarray:
-        """[rows, at most the longest length]: the meta-actions that each row credits, or NO_ACTION."""
-        return actions.played(self.steps["action"]) if self.dependent else self.steps["choice"][:, None]
 
 
 class Samples(NamedTuple):
@@ -79,8 +81,9 @@ def make_samples(batch: Batch, actions: MetaActions, config: Config) -> Samples:
     returns = lambda_returns(steps["reward"][:-1], discounts, lambdas, steps["value"][1:])
 
     rows = np.flatnonzero(is_sample)
-    credit = np.zeros((len(rows), len(actions) + 1), np.float32)  # NO_ACTION indexes the spare last column
-    credit[np.arange(len(rows))[:, None], batch.credited(actions)[rows]] = 1
-    return Samples(
-        batch.states, credit[:, :-1], returns[rows].astype(np.float32), steps["value"][rows], steps["policy"][rows]
-    )
+    if batch.dependent:
+        credit = actions.played(steps["action"].take(rows[:, None] + np.arange(actions.longest), mode="clip"))
+    else:
+        credit = steps["choice"][rows, None] == np.arange(len(actions))
+    numbers = (credit, returns[rows], steps["value"][rows], steps["policy"][rows])
+    return Samples(batch.states, *(array.astype(np.float32, copy=False) for array in numbers))

@@ -8,6 +8,7 @@ from GA3C_A4C.Config import Config
 class Schedule(NamedTuple):
     learning_rate: float
     beta: float
+    epsilon: float
 
 
 def budget_shares(config: Config, steps: int, episodes: int, seconds: float) -> dict[str, float]:
@@ -20,13 +21,15 @@ def budget_shares(config: Config, steps: int, episodes: int, seconds: float) -> 
     return {name: spent / budget for name, (spent, budget) in budgets.items() if budget}
 
 
-def schedule_at(config: Config, progress: float, episodes: int) -> Schedule:
+def schedule_at(config: Config, progress: float, steps: int, episodes: int) -> Schedule:
     """`progress` is the share spent of the budget that is furthest along."""
-    share = min(1.0, episodes / config.ANNEALING_EPISODE_COUNT if config.ANNEALING_EPISODE_COUNT else progress)
-
-    def between(start: float, end: float) -> float:
-        return start + (end - start) * share
-
+    annealed = episodes / config.ANNEALING_EPISODE_COUNT if config.ANNEALING_EPISODE_COUNT else progress
     return Schedule(
-        between(config.LEARNING_RATE_START, config.LEARNING_RATE_END), between(config.BETA_START, config.BETA_END)
+        _between(config.LEARNING_RATE_START, config.LEARNING_RATE_END, annealed),
+        _between(config.BETA_START, config.BETA_END, annealed),
+        _between(config.EPSILON_START, config.EPSILON_END, steps / config.EXPLORATION_STEPS),
     )
+
+
+def _between(start: float, end: float, share: float) -> float:
+    return start + (end - start) * min(1.0, share)

@@ -12,5 +12,6 @@ if TYPE_CHECKING:
 
 def make_learner(setup: Setup, random: np.random.Generator) -> "Learner":
     from GA3C_A4C.learners.actor_critic import ActorCritic
+    from GA3C_A4C.learners.dqn import DQN
 
-    return ActorCritic(setup, random)
+    return (DQN if setup.config.ALGORITHM == "dqn" else ActorCritic)(setup, random)

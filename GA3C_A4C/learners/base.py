@@ -1,4 +1,4 @@
-"""What every learner has: a network on a device, an optimiser, and their state as arrays."""
+"""What every learner has: a network on a device, a compiled update, and their state as arrays."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -17,7 +17,10 @@ from GA3C_A4C.learners.compiled import Compiled
 from GA3C_A4C.scaling import Normalizer
 from GA3C_A4C.settings.resolution import Setup
 
+OBSERVED_STATES = 128  # the most that the normaliser sees of one batch
+
 Metrics = dict[str, float]
+Losses = tuple[tf.Tensor, dict[str, tf.Tensor]]  # the loss and the metrics of each sample, all [B]
 
 
 class Learner(ABC):
@@ -28,13 +31,12 @@ class Learner(ABC):
         with tf.device(self.config.DEVICE):
             self.network = make_network(setup)
             self._weights = [variable.value for variable in self.network.trainable_variables]
-            self._optimizer = Optimizer(self._weights, self.config)
-        self.variables = {
-            **name_variables("network", [variable.value for variable in self.network.variables]),
-            **name_variables("optimizer", self._optimizer.variables),
-        }
+            self.optimizer = Optimizer(self._weights, self.config)
+        self.variables: dict[str, tf.Variable] = {}
+        self.keep("network", [variable.value for variable in self.network.variables])
+        self.keep("optimizer", self.optimizer.variables)
         normalizers = [layer for layer in self.network.layers if isinstance(layer, Normalizer)]
-        self._observers = [self.compile(layer.observe, self.states_spec) for layer in normalizers]
+        self._observers = [Compiled(layer.observe, [self.states_spec], self.config.DEVICE) for layer in normalizers]
 
     @abstractmethod
     def predict(self, states: np.ndarray, schedule: Schedule) -> tuple[np.ndarray, np.ndarray]:
@@ -44,16 +46,44 @@ class Learner(ABC):
     def train(self, batch: Batch, schedule: Schedule) -> list[Metrics]:
         """Learns from a batch. Returns the metrics of each update."""
 
-    def compile(self, function: Callable[..., Any], *specs: tf.TensorSpec) -> Compiled:
-        return Compiled(function, specs, self.config.DEVICE)
+    @abstractmethod
+    def loss(self, samples: Any, schedule: Schedule) -> Losses:
+        """`samples` is the learner's own named tuple of tensors."""
+
+    def compile_update(self, specs: Any) -> None:
+        """`specs` is that named tuple, of TensorSpecs."""
+        reduce = tf.reduce_sum if self.config.LOSS_REDUCTION == "sum" else tf.reduce_mean
+
+        def descend(scheduled: tf.Tensor, *tensors: tf.Tensor) -> tf.Tensor:
+            schedule = Schedule(*tf.unstack(scheduled))
+            with tf.GradientTape() as tape:
+                losses, metrics = self.loss(type(specs)(*tensors), schedule)
+                loss = reduce(losses)
+            self.optimizer.apply(tape.gradient(loss, self._weights), schedule.learning_rate)
+            self._metric_names = list(metrics)
+            return tf.reduce_mean(tf.stack(list(metrics.values())), axis=1)
+
+        self._update = Compiled(descend, [tf.TensorSpec([len(Schedule._fields)]), *specs], self.config.DEVICE)
+
+    def update(self, samples: Sequence[np.ndarray], schedule: Schedule) -> Metrics:
+        (metrics,) = self._update(np.array(schedule, np.float32), *samples)
+        if not np.isfinite(metrics).all():
+            raise RunError("the loss is NaN or infinite: try a lower LEARNING_RATE_START, or smaller rewards")
+        return dict(zip(self._metric_names, metrics.tolist(), strict=True))
+
+    def value_metrics(self, values: tf.Tensor) -> dict[str, tf.Tensor]:
+        """values: [B, atoms]."""
+        spread = {"quantile_spread": tf.math.reduce_std(values, axis=1)} if self.config.CRITIC == "quantile" else {}
+        return {"mean_value": tf.reduce_mean(values, axis=1), **spread}
 
     def observe(self, states: np.ndarray) -> None:
         """Shows states to the network's normaliser, if it has one."""
         for observer in self._observers:
-            observer(states)
+            observer(states[self.random.permutation(len(states))[:OBSERVED_STATES]])
 
-    def minimize(self, tape: tf.GradientTape, loss: tf.Tensor, learning_rate: tf.Tensor) -> None:
-        self._optimizer.apply(tape.gradient(loss, self._weights), learning_rate)
+    def keep(self, prefix: str, variables: Sequence[tf.Variable]) -> None:
+        """Makes variables a part of every checkpoint."""
+        self.variables |= {f"{prefix}/{index}": variable for index, variable in enumerate(variables)}
 
     def arrays(self) -> dict[str, np.ndarray]:
         with self.lock:
@@ -65,13 +95,3 @@ class Learner(ABC):
             raise RunError("the checkpoint does not fit the network: the game's observations or actions have changed")
         for name, variable in self.variables.items():
             variable.assign(arrays[name])
-
-
-def name_variables(prefix: str, variables: Sequence[tf.Variable]) -> dict[str, tf.Variable]:
-    return {f"{prefix}/{index}": variable for index, variable in enumerate(variables)}
-
-
-def read_metrics(names: Sequence[str], numbers: np.ndarray) -> Metrics:
-    if not np.isfinite(numbers).all():
-        raise RunError("the loss is NaN or infinite: try a lower LEARNING_RATE_START, or smaller rewards")
-    return dict(zip(names, numbers.tolist(), strict=True))

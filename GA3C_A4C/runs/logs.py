@@ -17,7 +17,10 @@ RESULTS = "results.txt"
 
 
 def table_columns(setup: Setup) -> dict[str, list[str]]:
-    learning = ["policy_loss", "value_loss", "entropy", "mean_value", "mean_advantage", "p_single"]
+    if setup.config.ALGORITHM == "dqn":
+        learning = ["value_loss", "mean_value", "epsilon"]
+    else:
+        learning = ["policy_loss", "value_loss", "entropy", "mean_value", "mean_advantage", "p_single", "beta"]
     if setup.config.CRITIC == "quantile":
         learning.append("quantile_spread")
     shares = [f"share_length_{length}" for length in range(1, setup.actions.longest + 1)]
@@ -25,7 +28,7 @@ def table_columns(setup: Setup) -> dict[str, list[str]]:
         "episodes": ["episode", "steps", "updates", "seconds", "score", "length"],
         "metrics": [
             *("steps", "seconds", "steps_per_s", "update_mode", "episodes", "updates", "score"),
-            *(*learning, "policy_lag", "learning_rate", "beta", *shares),
+            *(*learning, "policy_lag", "learning_rate", *shares, "time_predicting", "time_training"),
         ],
         "actions": ["steps", "episodes", "action", "length", "count"],
     }
@@ -37,7 +40,7 @@ class Logs(ExitStack):
         super().__init__()
         self._columns = table_columns(setup)
         names = [*(f"{table}.csv" for table in self._columns), RESULTS]
-        if lengths is None and any((run / name).exists() and (run / name).stat().st_size for name in names[:1]):
+        if lengths is None and any((run / name).exists() and (run / name).stat().st_size for name in names):
             raise RunError(f"{run} has logs but no checkpoint to continue from: choose another RUN_DIR")
         self.lengths = {name: _keep_lines(run / name, (lengths or {}).get(name, 0)) for name in names}
         self._files: dict[str, TextIO] = {
@@ -55,7 +58,7 @@ class Logs(ExitStack):
         self._append(RESULTS, [[now, f" {_cell(row['score'])}", f" {row['length']}"] for row in episodes])
         if self._events:
             for row in rows.get("metrics", []):
-                self._events.write(row)
+                self._events.write({column: row.get(column) for column in self._columns["metrics"]})
 
     def sync(self) -> None:
         """Before a checkpoint, which must never be ahead of the logs on disk."""

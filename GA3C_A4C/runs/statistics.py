@@ -51,6 +51,7 @@ class Statistics:
         self._choices = np.array(counters.choices or [0] * len(setup.actions))
         self._measurements: dict[str, list[float]] = defaultdict(list)  # since the last row of metrics
         self._lengths = np.zeros(setup.actions.longest + 1)  # likewise: choices, by length
+        self._busy: dict[str, float] = defaultdict(float)  # likewise: seconds
         self._last_row = (counters.steps, counters.seconds)
         self._clock: float | None = None  # it starts with the first request
         self._warm = False
@@ -63,7 +64,7 @@ class Statistics:
 
     @property
     def schedule(self) -> Schedule:
-        return schedule_at(self._config, self.progress, self.counters.episodes)
+        return schedule_at(self._config, self.progress, self.counters.steps, self.counters.episodes)
 
     @property
     def phase(self) -> str:
@@ -92,6 +93,10 @@ class Statistics:
 
     def fail(self, error: BaseException) -> None:
         self.error, self.stop_reason = self.error or error, "error"
+
+    def record_time(self, activity: str, started: float) -> None:
+        with self._lock:
+            self._busy[activity] += time.monotonic() - started
 
     def record_play(self, steps: int, episodes: Iterable[tuple[float, int]]) -> None:
         with self._lock:
@@ -183,12 +188,14 @@ class Statistics:
             "score": self.score,
             **{name: fmean(values) for name, values in self._measurements.items()},
             **self.schedule._asdict(),
+            **{name: busy / (counters.seconds - seconds) for name, busy in self._busy.items()},
         }
         if decisions := self._lengths.sum():
             row |= {f"share_length_{k}": self._lengths[k] / decisions for k in range(1, len(self._lengths))}
         self._rows["metrics"].append(row)
         self._last_row = (counters.steps, counters.seconds)
         self._measurements.clear()
+        self._busy.clear()
         self._lengths[:] = 0
 
     def _add_action_rows(self) -> None:

@@ -1,5 +1,6 @@
 """Turns the settings that a user gave into those of a run: the preset, then every AUTO, then the checks."""
 
+import math
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,6 +9,7 @@ from typing import Any
 
 from GA3C_A4C import hardware
 from GA3C_A4C.algorithms.meta_actions import MetaActions
+from GA3C_A4C.algorithms.replay import STEP
 from GA3C_A4C.Config import PRESETS, PROTOCOLS, Config
 from GA3C_A4C.Environment import GameSpec, inspect_game
 from GA3C_A4C.errors import UsageError
@@ -67,14 +69,22 @@ def complete(config: Config) -> Setup:
         STEPS=None if config.EPISODES or config.MINUTES else 10_000_000,
         PADDING="valid" if config.NETWORK == "nature" else "same",
         SHARED_LAYERS=config.NETWORK != "mlp",
-        OPTIMIZER="rmsprop" if game.has_images else "adam",
+        OPTIMIZER="rmsprop" if game.has_images and config.ALGORITHM == "a3c" else "adam",
+        REPLAY_SIZE=1_000_000 if game.has_images else 100_000,
+        REPLAY_START=20_000 if game.has_images else 1_000,
+        REPLAY_BATCH_SIZE=32 if game.has_images else 128,
+        TARGET_UPDATE_FREQUENCY=1_000 if game.has_images else 100,
+        EXPLORATION_STEPS=250_000 if game.has_images else 20_000,
         BETA_END=config.BETA_START,
         LEARNING_RATE_END=config.LEARNING_RATE_START,
         AGENT_PROCESSES=hardware.agent_processes(config.AGENTS),
         RUN_DIR=_new_folder(config),
     )
+    actions = _meta_actions(config, game)
     _check(config, game)
-    return Setup(config, game, _meta_actions(config, game), automatic)
+    if config.ALGORITHM == "dqn":
+        _check_replay(config, game, actions)
+    return Setup(config, game, actions, automatic)
 
 
 def refuse_unused(typed: dict[str, Any], unused: dict[str, str], config: Config) -> None:
@@ -124,3 +134,13 @@ def _check(config: Config, game: GameSpec) -> None:
         smallest = SMALLEST_VALID_IMAGE[config.NETWORK]
         if config.PADDING == "valid" and min(config.IMAGE_WIDTH, config.IMAGE_HEIGHT) < smallest:
             raise UsageError(f"NETWORK={config.NETWORK} needs IMAGE_WIDTH and IMAGE_HEIGHT of {smallest} or more")
+
+
+def _check_replay(config: Config, game: GameSpec, actions: MetaActions) -> None:
+    smallest = config.AGENTS * 2 * (config.TIME_MAX * actions.longest + config.STACKED_FRAMES + 1)
+    if smallest > config.REPLAY_SIZE:
+        raise UsageError(
+            f"REPLAY_SIZE={config.REPLAY_SIZE} cannot hold two rollouts of each game: use {smallest} or more"
+        )
+    step_bytes = math.prod(game.frame_shape) * game.dtype.itemsize + STEP.itemsize
+    hardware.check_memory(config.REPLAY_SIZE * step_bytes, f"REPLAY_SIZE={config.REPLAY_SIZE}")

@@ -11,6 +11,14 @@ MACHINE = {
     *("PREDICTION_BATCH_SIZE", "AGENT_TIMEOUT", "RUN_DIR"),
 }
 REPORTING = {"SAVE_FREQUENCY", "PRINT_STATS_FREQUENCY", "TENSORBOARD"}
+ACTOR_CRITIC = {
+    *("IU_DISCOUNT", "SHARED_LAYERS", "GAE_LAMBDA", "RATIO_CLIP", "EPOCHS", "MINIBATCHES", "NORMALIZE_ADVANTAGES"),
+    *("VALUE_WEIGHT", "BETA_START", "BETA_END", "LOG_EPSILON"),
+}
+DQN = {
+    *("REPLAY_SIZE", "REPLAY_START", "REPLAY_BATCH_SIZE", "STEPS_PER_UPDATE", "TARGET_UPDATE_FREQUENCY"),
+    *("EPSILON_START", "EPSILON_END", "EXPLORATION_STEPS"),
+}
 
 
 def unused_settings(config: Config, game: GameSpec) -> dict[str, str]:
@@ -26,6 +34,8 @@ def unused_settings(config: Config, game: GameSpec) -> dict[str, str]:
         (mode == "switch", "with UPDATE_MODE=switch", ["SWITCH_AT"]),
         (mode in ("iu", "switch"), "with UPDATE_MODE=iu or switch", ["IU_DISCOUNT"]),
         (config.CRITIC == "quantile", "with CRITIC=quantile", ["QUANTILES", "HUBER_KAPPA"]),
+        (config.ALGORITHM == "a3c", "with ALGORITHM=a3c", ACTOR_CRITIC),
+        (config.ALGORITHM == "dqn", "with ALGORITHM=dqn", DQN),
         (config.OPTIMIZER == "adam", "with OPTIMIZER=adam", ["ADAM_EPSILON"]),
         (
             config.OPTIMIZER == "rmsprop",

@@ -1,0 +1,101 @@
+"""The quantile critic, and lockstep runs."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from GA3C_A4C.algorithms.losses import quantile_loss
+from GA3C_A4C.learners import make_learner
+from GA3C_A4C.runs.checkpoints import load
+from helpers import Run, a4c, set_up
+
+LEVELS = (np.arange(8) + 0.5) / 8
+
+
+@pytest.mark.parametrize(
+    ("kappa", "expected"),
+    [
+        # Levels ¼ and ¾. The first sample's errors are (1, 4) and (−1, 2); the third's (−½, −½) and (0, 0).
+        (0, [(0.25 * 1 + 0.25 * 4 + 0.25 * 1 + 0.75 * 2) / 4, 0, 0.75 * 0.5 * 2 / 4]),
+        (1, [(0.25 * 0.5 + 0.25 * 3.5 + 0.25 * 0.5 + 0.75 * 1.5) / 4, 0, 0.75 * 0.125 * 2 / 4]),
+        (2, [(0.25 * 0.25 + 0.25 * 3 + 0.25 * 0.25 + 0.75 * 1) / 4, 0, 0.75 * 0.0625 * 2 / 4]),
+    ],
+)
+def test_loss_by_hand(kappa, expected):
+    quantiles, targets = tf.constant([[0.0, 2], [5, 5], [1.5, 1]]), tf.constant([[1.0, 4], [5, 5], [1, 1]])
+    np.testing.assert_allclose(quantile_loss(quantiles, targets, kappa), expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("kappa", [0, 0.5])
+@pytest.mark.parametrize("seed", range(3))
+def test_loss_and_gradient_equal_the_definition(kappa, seed):
+    random = np.random.default_rng(seed)
+    quantiles, targets = (tf.constant(random.normal(3, 1, (5, size)), tf.float32) for size in (4, 7))
+
+    def term(i, j):
+        u = targets[:, j] - quantiles[:, i]
+        size = tf.where(abs(u) <= kappa, u**2 / 2, kappa * (abs(u) - kappa / 2)) / kappa if kappa else abs(u)
+        return abs((i + 0.5) / 4 - tf.cast(u < 0, tf.float32)) * size
+
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(quantiles)
+        ours, literal = (
+            quantile_loss(quantiles, targets, kappa),
+            sum(term(i, j) for i in range(4) for j in range(7)) / 28,
+        )
+    np.testing.assert_allclose(ours, literal, atol=1e-5)
+    np.testing.assert_allclose(tape.gradient(ours, quantiles), tape.gradient(literal, quantiles), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("shape", "known"),
+    [("skewed", -np.log(1 - LEVELS)), ("two-peaked", np.where(LEVELS < 0.5, LEVELS - 1.25, LEVELS + 1.25))],
+)
+def test_the_critic_finds_known_quantiles(run, shape, known):
+    rates = {"LEARNING_RATE_START": 0.002, "LEARNING_RATE_END": 0, "TRAINING_MIN_BATCH_SIZE": 50}
+    run.train(
+        GAME="toys:Lottery-v0", GAME_KWARGS={"shape": shape}, CRITIC="quantile", QUANTILES=8, STEPS=50_000, **rates
+    )
+    np.testing.assert_allclose(run.learner().network(np.array([[0, 1, 0]], "f4"))[1][0], known, atol=0.12)
+    assert run.column("metrics", "quantile_spread")[-1] == pytest.approx(known.std(), rel=0.2)
+
+
+@pytest.mark.parametrize(("shared", "common"), [(True, 6), (False, 0)])
+def test_separate_layers_share_no_gradient(shared, common):
+    network = make_learner(
+        set_up(GAME="Pong", CRITIC="quantile", SHARED_LAYERS=shared), np.random.default_rng(0)
+    ).network
+    with tf.GradientTape(persistent=True) as tape:
+        outputs = network(np.zeros((2, 84, 84, 4), np.uint8))
+    policy, critic = ([g is not None for g in tape.gradient(out, network.trainable_variables)] for out in outputs)
+    assert (sum(policy), sum(critic), np.logical_and(policy, critic).sum()) == (8, 8, common)
+
+
+@pytest.mark.parametrize(
+    "learner", [{"UPDATE_MODE": "switch", "SYNC": True}, {"PRESET": "fast", "UPDATE_MODE": "du", "SHARED_LAYERS": True}]
+)
+def test_it_learns_and_resumes(run, learner):
+    run.train(GAME="toys:Toy-v0", CRITIC="quantile", LEARNING_RATE_START=0.002, STEPS=30_000, **learner)
+    before = run.json("summary")
+    assert a4c("resume", run.path, "GAME=toys:Toy-v0", "STEPS=32000").returncode == 0
+    assert np.mean(run.column("episodes", "score")[before["episodes"] :]) > 0.9
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"GAME": "CartPole", "UPDATE_MODE": "switch", "CRITIC": "quantile", "STEPS": 6000},
+        {"GAME": "Breakout", "UPDATE_MODE": "off", "STEPS": 1500},
+    ],
+)
+def test_a_seed_fixes_a_lockstep_run(tmp_path, settings):
+    def outcome(name, seed):
+        run = Run(tmp_path / name)
+        run.train(SYNC=True, AGENTS=4, TIME_MAX=5, SEED=seed, **settings)
+        assert run.json("summary")["updates"] == settings["STEPS"] // 20
+        episodes = [row | {"seconds": None} for row in run.table("episodes")]
+        return episodes, {name: array.tobytes() for name, array in load(run.checkpoints()[-1]).arrays.items()}
+
+    first, again, other = outcome("first", 7), outcome("again", 7), outcome("other", 8)
+    assert first == again
+    assert first[0] != other[0]

@@ -110,8 +110,8 @@ class Config(Settings):
     """Weight samples by the ratio of today's policy to the one that played, clipped to 1 ± this, as in PPO."""
     EPOCHS: Count = 1
     """Passes over each batch."""
-    MINIBATCHES: Count = 1
-    """Updates into which a pass is split."""
+    MINIBATCHES: Auto[Count] = 1
+    """Updates into which a pass is split. Auto: 4 for images, else 16."""
     NORMALIZE_ADVANTAGES: bool = False
     """Standardise the advantages of each update."""
     LOSS_REDUCTION: Literal["sum", "mean"] = "sum"
@@ -222,7 +222,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         GAE_LAMBDA=0.95,
         RATIO_CLIP=0.2,
         EPOCHS=2,
-        MINIBATCHES=4,
+        MINIBATCHES=AUTO,
         NORMALIZE_ADVANTAGES=True,
         LOSS_REDUCTION="mean",
         OPTIMIZER="adam",

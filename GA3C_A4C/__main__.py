@@ -23,8 +23,6 @@ def main() -> None:
         cli.run(sys.argv[1:])
     except UsageError as error:
         _fail(error, 2)
-    except BrokenPipeError:  # --help | head
-        os._exit(0)
     except (RunError, OSError) as error:
         _fail(error, 1)
 

@@ -32,6 +32,7 @@ Settings, with their defaults from Config.py:"""
 
 def run(words: list[str]) -> None:
     if {"--help", "-h"} & set(words) or words[:1] == ["help"]:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # --help | head
         print(USAGE, settings_help(), sep="\n")
     elif words == ["--version"]:
         print(__version__)

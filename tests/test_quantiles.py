@@ -5,6 +5,7 @@ import pytest
 import tensorflow as tf
 
 from GA3C_A4C.algorithms.losses import quantile_loss
+from GA3C_A4C.Config import Config
 from GA3C_A4C.learners import make_learner
 from GA3C_A4C.runs.checkpoints import load
 from helpers import Run, a4c, set_up
@@ -45,6 +46,17 @@ def test_loss_and_gradient_equal_the_definition(kappa, seed):
         )
     np.testing.assert_allclose(ours, literal, atol=1e-5)
     np.testing.assert_allclose(tape.gradient(ours, quantiles), tape.gradient(literal, quantiles), atol=1e-6)
+
+
+@pytest.mark.parametrize(("kappa", "mean"), [(Config().HUBER_KAPPA, 0.09), (1, 0.18)])
+def test_the_default_threshold_keeps_the_mean_of_a_rare_reward(kappa, mean):
+    rewards = tf.constant([[1.0] + [0] * 9])
+    quantiles = tf.Variable(tf.zeros((1, 64)))
+    for rate in np.geomspace(100, 0.1, 600):
+        with tf.GradientTape() as tape:
+            loss = quantile_loss(quantiles, rewards, kappa)
+        quantiles.assign_sub(float(rate) * tape.gradient(loss, quantiles))
+    assert np.mean(quantiles) == pytest.approx(mean, abs=0.005)
 
 
 @pytest.mark.parametrize(

@@ -17,12 +17,12 @@ class Compiled:
             return [] if outputs is None else tf.nest.flatten(outputs)
 
         self._function = tf.function(on_device, autograph=False).get_concrete_function(*specs)
-        self.graph = self._function.graph
+        self.graph, self._device = self._function.graph, device
         # On a CPU, running the graph in one thread saves a hand-over for each operation.
         self._executor = "SINGLE_THREADED_EXECUTOR" if device.startswith("cpu") else None
 
     def __call__(self, *arrays: np.ndarray) -> list[np.ndarray]:
-        with tf.experimental.function_executor_type(self._executor):
+        with tf.device(self._device), tf.experimental.function_executor_type(self._executor):
             # A plain call spends longer on checking its arguments than a small network takes to run.
             outputs = self._function._call_flat(list(map(tf.constant, arrays)), self._function.captured_inputs)
         return [output.numpy() for output in outputs]

@@ -111,7 +111,7 @@ class Config(Settings):
     EPOCHS: Count = 1
     """Passes over each batch."""
     MINIBATCHES: Auto[Count] = 1
-    """Updates into which a pass is split. Auto: 4 for images, else 16."""
+    """Updates into which a pass is split. Auto: 8 for images, else 16."""
     NORMALIZE_ADVANTAGES: bool = False
     """Standardise the advantages of each update."""
     LOSS_REDUCTION: Literal["sum", "mean"] = "sum"
@@ -219,12 +219,14 @@ PRESETS: dict[str, dict[str, Any]] = {
         NORMALIZE_OBSERVATIONS=True,
         TIME_MAX=32,
         TRAINING_MIN_BATCH_SIZE=1024,
-        GAE_LAMBDA=0.95,
+        GAE_LAMBDA=0.9,
         RATIO_CLIP=0.2,
         EPOCHS=2,
         MINIBATCHES=AUTO,
         NORMALIZE_ADVANTAGES=True,
         LOSS_REDUCTION="mean",
+        VALUE_WEIGHT=2,
+        BETA_START=0.02,
         OPTIMIZER="adam",
         LEARNING_RATE_START=1e-3,
         LEARNING_RATE_END=0,

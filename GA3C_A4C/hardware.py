@@ -106,7 +106,7 @@ def _keep_freed_memory() -> None:
 def _compute_threads(config: Config) -> int:
     if config.NETWORK == "mlp":
         return 1  # its operations are shorter than a hand-over
-    return cores() if config.SYNC or config.ALGORITHM == "dqn" else max(1, cores() // 2)
+    return cores() if config.SYNC else max(1, cores() // 2)
 
 
 @contextmanager

@@ -81,8 +81,9 @@ def races(game: str) -> dict[str, Race]:
     def against(algorithm: str, games: int, ours: dict[str, Any], name: str = game, **options: Any) -> Race:
         return Race({algorithm: partial(stable_baselines, algorithm, name, games, **options)}, ours)
 
-    dqn = nature | {"ALGORITHM": "dqn", "AGENTS": 4, "REPLAY_SIZE": 20_000, "REPLAY_START": 100}
-    replay = {"buffer_size": 20_000, "learning_starts": 100, "batch_size": 32, "train_freq": 1}  # 4 games: 4 steps
+    dqn = nature | {"ALGORITHM": "dqn", "AGENTS": 16, "REPLAY_SIZE": 20_000, "REPLAY_START": 100}
+    replay = {"buffer_size": 20_000, "learning_starts": 100, "batch_size": 32}
+    replay |= {"train_freq": 1, "gradient_steps": 4}  # for a step of 16 games: an update every 4 steps
     return {
         "sample-factory": Race(
             {
@@ -100,9 +101,9 @@ def races(game: str) -> dict[str, Race]:
             policy_kwargs={"net_arch": [64, 64, 64]},
         ),
         "a2c": against("A2C", 16, in_both_precisions(nature | {"SYNC": True, "AGENTS": 16})),
-        "dqn": against("DQN", 4, in_both_precisions(dqn), **replay),
+        "dqn": against("DQN", 16, in_both_precisions(dqn), **replay),
         "qr-dqn": against(
-            "QRDQN", 4, in_both_precisions(dqn | {"CRITIC": "quantile"}), policy_kwargs={"n_quantiles": 64}, **replay
+            "QRDQN", 16, in_both_precisions(dqn | {"CRITIC": "quantile"}), policy_kwargs={"n_quantiles": 64}, **replay
         ),
     }
 

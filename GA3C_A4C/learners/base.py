@@ -50,7 +50,7 @@ class Learner(ABC):
     def loss(self, samples: Any, schedule: Schedule) -> Losses:
         """`samples` is the learner's own named tuple of tensors."""
 
-    def compile_update(self, specs: Any) -> None:
+    def compile_update(self, specs: Any, branch: bool = False) -> None:
         """`specs` is that named tuple, of TensorSpecs."""
         reduce = tf.reduce_sum if self.config.LOSS_REDUCTION == "sum" else tf.reduce_mean
 
@@ -63,7 +63,7 @@ class Learner(ABC):
             self._metric_names = list(metrics)
             return tf.reduce_mean(tf.stack(list(metrics.values())), axis=1)
 
-        self._update = Compiled(descend, [tf.TensorSpec([len(Schedule._fields)]), *specs], self.config.DEVICE)
+        self._update = Compiled(descend, [tf.TensorSpec([len(Schedule._fields)]), *specs], self.config.DEVICE, branch)
 
     def update(self, samples: Sequence[np.ndarray], schedule: Schedule) -> Metrics:
         (metrics,) = self._update(np.array(schedule, np.float32), *samples)

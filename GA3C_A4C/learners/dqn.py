@@ -26,7 +26,8 @@ class DQN(Learner):
         self._predict = Compiled(lambda states: _best(self.network(states)), [self.states_spec], self.config.DEVICE)
         self._refresh_target = Compiled(self._copy_to_target, [], self.config.DEVICE)
         states, floats, indices = self.states_spec, tf.TensorSpec([None]), tf.TensorSpec([None], tf.int64)
-        self.compile_update(Transitions(states, states, floats, floats, indices, indices, indices))
+        specs = Transitions(states, states, floats, floats, indices, indices, indices)
+        self.compile_update(specs, branch=self.config.NETWORK != "mlp")  # updates are nearly all of the work
 
     def predict(self, states: np.ndarray, schedule: Schedule) -> tuple[np.ndarray, np.ndarray]:
         best, values = self._predict(states)

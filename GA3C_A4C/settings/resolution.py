@@ -70,7 +70,7 @@ def complete(config: Config) -> Setup:
         PADDING="valid" if config.NETWORK == "nature" else "same",
         SHARED_LAYERS=config.NETWORK != "mlp",
         OPTIMIZER="rmsprop" if game.has_images and config.ALGORITHM == "a3c" else "adam",
-        MINIBATCHES=4 if game.has_images else 16,
+        MINIBATCHES=8 if game.has_images else 16,
         REPLAY_SIZE=1_000_000 if game.has_images else 100_000,
         REPLAY_START=20_000 if game.has_images else 1_000,
         REPLAY_BATCH_SIZE=32 if game.has_images else 128,

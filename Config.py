@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from GA3C_A4C.settings.types import AUTO, Auto, Count, Json, Sequences, Settings, Share, Whole
+from GA3C_A4C.settings.types import AUTO, Auto, Count, Function, Json, Sequences, Settings, Share, Whole
 
 
 class Config(Settings):
@@ -31,7 +31,7 @@ class Config(Settings):
     LIFE_LOSS_TERMINAL: Auto[bool] = AUTO
     """A lost life ends the return, though not the game or its score."""
     MAX_FRAMES: Annotated[Count, Field(lt=2**31)] = 108_000
-    """Cut an Atari game off after this many emulator frames."""
+    """Cut a game off after this many emulator frames. Outside Atari a frame is a step."""
     IMAGE_WIDTH: Annotated[Count, Field(le=1024)] = 84
     """Images are resized to this width."""
     IMAGE_HEIGHT: Annotated[Count, Field(le=1024)] = 84
@@ -71,8 +71,8 @@ class Config(Settings):
 
     # The network
 
-    NETWORK: Auto[Literal["a3c", "nature", "mlp"]] = AUTO
-    """The torso. Auto: a3c for images, else mlp."""
+    NETWORK: Auto[Literal["a3c", "nature", "mlp"] | Function] = AUTO
+    """The torso, or your own as module:function. Auto: a3c for images, else mlp."""
     PADDING: Auto[Literal["same", "valid"]] = AUTO
     """Of the convolutions. Auto: same for a3c, as in GA3C, and valid for nature."""
     WEIGHT_INIT: Literal["uniform", "orthogonal"] = "uniform"
@@ -80,7 +80,7 @@ class Config(Settings):
     NORMALIZE_OBSERVATIONS: bool = False
     """Standardise each input by its running mean and variance."""
     SHARED_LAYERS: Auto[bool] = AUTO
-    """The policy and the critic share one torso. Auto: True, but not in the mlp, where large values would swamp it."""
+    """The policy and the critic share one torso. Auto: only for convolutions; large values would swamp an mlp."""
     CRITIC: Literal["scalar", "quantile"] = "scalar"
     """Learn the mean of the return, or its quantiles."""
     QUANTILES: Annotated[Count, Field(le=1024)] = 64
@@ -202,6 +202,12 @@ class Config(Settings):
     """The reported score is the mean of this many games."""
     TENSORBOARD: bool = True
     """Write the metrics as TensorBoard events too."""
+    EVAL_FREQUENCY: Count | None = None
+    """Steps between test games, which go to evals.csv. Training and its clock pause for them."""
+    EVAL_EPISODES: Annotated[Count, Field(le=1_000_000)] = 20
+    """Games in each test."""
+    EVAL_GREEDY: bool = False
+    """Test the likeliest meta-action, in place of a sampled one."""
 
 
 PROTOCOLS: dict[str, dict[str, Any]] = {

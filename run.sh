@@ -35,10 +35,15 @@ if nvidia-smi -L &>/dev/null; then
     install CUDA -r "$root/requirements.txt" 'tensorflow[and-cuda]'
 fi
 
+if [[ ${1-} == ray || ${*^^} == *RAY[_-]ADDRESS=* ]]; then
+    install cluster -r "$root/requirements-cluster.txt"
+fi
+
 export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
 if [[ ${1-} == test ]]; then
     install test -r "$root/requirements-dev.txt"
     cd "$root"
     exec "$venv/bin/python" -m pytest --numprocesses 2 "${@:2}"
 fi
+[[ ${1-} != ray ]] || exec "$venv/bin/ray" "${@:2}"
 A4C_COMMAND=$0 exec "$venv/bin/python" -P -m GA3C_A4C "$@"

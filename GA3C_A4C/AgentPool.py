@@ -22,12 +22,19 @@ EXIT_ALLOWANCE = 2
 
 class AgentPool:
     def __init__(
-        self, setup: Setup, experience: Experience, queue: PredictionQueue, salt: int, say: Callable[[str], None]
+        self,
+        setup: Setup,
+        experience: Experience,
+        queue: PredictionQueue,
+        salt: int,
+        say: Callable[[str], None],
+        overlap: bool,
     ) -> None:
+        """With `overlap` each process has two groups of games. Lockstep has no wait that a second could fill."""
         config = setup.config
         self._setup, self._experience, self._queue, self._salt, self._say = setup, experience, queue, salt, say
         shares = np.array_split(np.arange(config.AGENTS), config.AGENT_PROCESSES)
-        groups = 1 if config.SYNC else 2  # in each process; lockstep has no wait that a second could fill
+        groups = 2 if overlap else 1
         self._games = [[part.tolist() for part in np.array_split(share, min(groups, len(share)))] for share in shares]
         self._vitals = SharedArray((len(shares),), VITALS)
         self._agents: dict[int, ProcessAgent] = {}

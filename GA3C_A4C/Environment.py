@@ -1,5 +1,6 @@
 """Atari and other Gymnasium games behind one small interface."""
 
+import json
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -29,12 +30,24 @@ class GameSpec:
         return (*self.frame_shape[:-1], self.frame_shape[-1] * stacked_frames)
 
 
+_atari_specs: dict[str, GameSpec] = {}
+
+
 def make_environment(config: Config, seed: int) -> Environment:
     return Atari(config, seed) if config.GAME in ROMS else Gym(config, seed)
 
 
 def inspect_game(config: Config) -> GameSpec:
     """Starts the game once, so that one which cannot start is refused before a run is made."""
+    if config.GAME not in ROMS:
+        return _start_once(config)
+    key = json.dumps([config.GAME, config.GAME_KWARGS, config.IMAGE_WIDTH, config.IMAGE_HEIGHT])
+    if key not in _atari_specs:  # a sweep asks for each of its runs, and loading a ROM is slow
+        _atari_specs[key] = _start_once(config)
+    return _atari_specs[key]
+
+
+def _start_once(config: Config) -> GameSpec:
     try:
         with closing(make_environment(config, seed=0)) as environment:
             frame = environment.reset()

@@ -1,10 +1,11 @@
 """The rollout buffers in shared memory, and the messages that point into them."""
 
-import math
 from typing import NamedTuple
 
-from GA3C_A4C import hardware
+import numpy as np
+
 from GA3C_A4C.algorithms.rollouts import Origin, step_dtype
+from GA3C_A4C.settings.memory import largest_batch, ring_size
 from GA3C_A4C.settings.resolution import Setup
 from GA3C_A4C.shared_memory import SharedArray
 
@@ -18,6 +19,8 @@ class Rollout(NamedTuple):
 class Episode(NamedTuple):
     score: float
     length: int
+    game: int
+    capped: bool  # by a time limit
 
 
 class Request:
@@ -46,22 +49,13 @@ class Experience:
     """
 
     def __init__(self, setup: Setup) -> None:
-        config, longest = setup.config, setup.actions.longest
-        counts_decisions = config.UPDATE_MODE in ("iu", "switch") and not config.SYNC
-        longest_rollout = config.TIME_MAX * longest if counts_decisions else config.TIME_MAX + longest - 1
-        self._ring_size = longest_rollout + 2  # the state that it led to, and the first of the next game
+        config, self._ring_size, self.largest_batch = setup.config, ring_size(setup), largest_batch(setup)
         rows = config.AGENTS * self._ring_size
-        shape, step = setup.game.state_shape(config.STACKED_FRAMES), step_dtype(config, setup.actions)
-
-        # In rows. Under SYNC each step may be a rollout of its own, with a second row for the state that it led to.
-        self.largest_batch = 2 * rows if config.SYNC else config.TRAINING_MIN_BATCH_SIZE + longest_rollout + 1
-        batches = 1 if config.SYNC else config.MAX_QUEUE_SIZE + config.TRAINERS + config.PREDICTORS + 1
-        hardware.check_memory(
-            (rows + self.largest_batch * batches) * (math.prod(shape) * setup.game.dtype.itemsize + step.itemsize),
-            "the rollouts and batches (AGENTS, TIME_MAX, TRAINING_MIN_BATCH_SIZE, MAX_QUEUE_SIZE)",
-        )
-        self.states = SharedArray((rows, *shape), setup.game.dtype)
-        self.steps = SharedArray((rows,), step)
+        self.states = SharedArray((rows, *setup.game.state_shape(config.STACKED_FRAMES)), setup.game.dtype)
+        self.steps = SharedArray((rows,), step_dtype(config, setup.actions))
 
     def ring(self, game: int) -> range:
         return range(game * self._ring_size, (game + 1) * self._ring_size)
+
+    def game_of(self, rows: np.ndarray) -> np.ndarray:
+        return rows // self._ring_size

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from GA3C_A4C.algorithms.rollouts import Batch
 from GA3C_A4C.Batcher import Batcher
 from GA3C_A4C.Config import Config
+from GA3C_A4C.Examiner import Examiner
 from GA3C_A4C.Experience import Experience
 from GA3C_A4C.PredictionQueue import PredictionQueue
 from GA3C_A4C.runs.statistics import Statistics
@@ -24,3 +25,4 @@ class Pipeline:
     training_queue: Queue[Batch]
     learner: "Learner"
     statistics: Statistics
+    examiner: Examiner | None

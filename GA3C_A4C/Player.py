@@ -43,7 +43,10 @@ class Player:
     def play(self, order: Order, request: Request) -> None:
         """Plays up to the next decision; under SYNC, one basic step."""
         if not self._plan:
-            self._plan = self._sequences[self._choices[self._rows[-1]]]
+            if (choice := self._choices[self._rows[-1]]) == NO_ACTION:  # the server holds this game
+                request.decide.append(self._rows[-1])
+                return
+            self._plan = self._sequences[choice]
             self._decisions.append(self._rows[-1])
         while (ending := self._step(request)) is None and self._plan:
             self._choices[self._rows[-1]] = NO_ACTION
@@ -89,7 +92,7 @@ class Player:
             return
         if ending is Ending.TRUNCATED:
             request.evaluate.append(self._rows[-1])
-        request.episodes.append(Episode(self._score, self._length))
+        request.episodes.append(Episode(self._score, self._length, self._game, ending is Ending.TRUNCATED))
         self.start_game(request)
 
     def _cut(self, request: Request) -> None:

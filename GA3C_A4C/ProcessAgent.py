@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from contextlib import ExitStack, closing
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from multiprocessing.context import SpawnProcess
+from types import ModuleType
 from typing import NamedTuple
 
 import cv2
@@ -18,11 +20,12 @@ import numpy as np
 from GA3C_A4C.Environment import make_environment
 from GA3C_A4C.errors import describe
 from GA3C_A4C.Experience import Experience, Order, Request
+from GA3C_A4C.games import registrations
 from GA3C_A4C.Player import Player
 from GA3C_A4C.settings.resolution import Setup
 from GA3C_A4C.shared_memory import SharedArray
+from GA3C_A4C.signals import STOP_SIGNALS
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 NOT_FINITE = 3  # the exit status for a game's NaN, which a restart would only hide
 NICENESS = 10  # the server goes first: it is what every game waits for
 
@@ -46,14 +49,18 @@ class ProcessAgent(SpawnProcess):
         super().__init__(name=f"agent {number}")
         self._setup, self._experience, self._groups = setup, experience, groups
         self._vitals, self._number, self._salt = vitals, number, salt
+        self._registration = registrations.pack(setup.config.GAME)
 
     def start(self) -> None:
         # The child inherits the mask, so that a Ctrl-C during its start-up cannot interrupt it.
         resource_tracker.ensure_running()  # its first call would undo the mask
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        # It would also run the caller's script again, with its imports and its call of train.
+        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
         try:
             super().start()
         finally:
+            sys.modules["__main__"] = main
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         for group in self._groups:
             group.connection.close()
@@ -77,6 +84,7 @@ class ProcessAgent(SpawnProcess):
     def _play(self, games: ExitStack) -> None:
         turns, waiting, me = self._vitals.array["turns"], self._vitals.array["waiting"], self._number
         config = self._setup.config
+        registrations.unpack(self._registration)
         players: dict[int, Player] = {}
         for group in self._groups:
             request = Request(group.number)

@@ -1,6 +1,7 @@
 """Starts, watches and stops one run."""
 
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from queue import Queue
@@ -12,6 +13,8 @@ from GA3C_A4C import hardware
 from GA3C_A4C.AgentPool import AgentPool
 from GA3C_A4C.Batcher import Batcher
 from GA3C_A4C.errors import RunError, describe
+from GA3C_A4C.Evaluator import Evaluator
+from GA3C_A4C.Examiner import Examiner
 from GA3C_A4C.Experience import Experience
 from GA3C_A4C.learners import make_learner
 from GA3C_A4C.Pipeline import Pipeline
@@ -24,6 +27,7 @@ from GA3C_A4C.runs.logs import Logs
 from GA3C_A4C.runs.recorder import Recorder
 from GA3C_A4C.runs.statistics import Counters, Row, Statistics
 from GA3C_A4C.settings.arguments import spell
+from GA3C_A4C.settings.memory import check_memory
 from GA3C_A4C.settings.resolution import Setup
 from GA3C_A4C.ThreadDynamicAdjustment import ThreadDynamicAdjustment
 from GA3C_A4C.ThreadLockstep import ThreadLockstep
@@ -36,38 +40,44 @@ if TYPE_CHECKING:
 
 
 class Server:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, interrupted: Callable[[], bool]) -> None:
+        """The run saves and stops once `interrupted` says so."""
         self.setup = setup
         self.folder = RunFolder(setup.config.RUN_DIR)
-        self._interrupted = False
-
-    def interrupt(self) -> None:
-        """Asks the run to save and stop. Safe in a signal handler."""
-        self._interrupted = True
+        self._interrupted = interrupted
 
     def run(self) -> Row:
         """Trains until the run ends, and returns its summary. A failure saves what is good and raises RunError."""
-        experience, prediction_queue = Experience(self.setup), PredictionQueue()
+        check_memory(self.setup)
+        config, experience, prediction_queue = self.setup.config, Experience(self.setup), PredictionQueue()
         with self.folder.locked(), ExitStack() as cleanup:
             checkpoint = Checkpoints(self.folder.path).load_newest(say)
             statistics = Statistics(self.setup, Counters(**checkpoint.counters) if checkpoint else Counters())
             steps = statistics.counters.steps
-            random = np.random.default_rng([self.setup.config.SEED, steps])
+            random = np.random.default_rng([config.SEED, steps])
 
             # The agents load their games while this process loads TensorFlow.
-            agents = AgentPool(self.setup, experience, prediction_queue, salt=steps, say=say)
+            agents = AgentPool(self.setup, experience, prediction_queue, steps, say, overlap=not config.SYNC)
             cleanup.callback(agents.stop)
             agents.start()
             learner = self._start_learner(checkpoint, random)
+            examiner = None
+            if config.EVAL_FREQUENCY:
+                evaluator = Evaluator(self.setup, config.EVAL_EPISODES, config.EVAL_GREEDY, config.SEED, steps)
+                cleanup.enter_context(evaluator)
+                examiner = Examiner(evaluator, config.EVAL_FREQUENCY, learner, statistics, self._interrupted)
 
             config, path = self.setup.config, self.folder.path
             logs = cleanup.enter_context(Logs(path, self.setup, checkpoint.log_rows if checkpoint else None, steps))
+            (path / "summary.json").unlink(missing_ok=True)  # it stands for a run that has stopped
             recorder = Recorder(path, config, statistics, logs, learner.arrays)
             if not checkpoint:
                 recorder.save(statistics.take_rows()[1])
             batcher = Batcher(config, experience, lambda: statistics.phase == "du")
             training_queue: Queue = Queue(config.MAX_QUEUE_SIZE)
-            pipeline = Pipeline(config, experience, prediction_queue, batcher, training_queue, learner, statistics)
+            pipeline = Pipeline(
+                config, experience, prediction_queue, batcher, training_queue, learner, statistics, examiner
+            )
             try:
                 self._train(pipeline, agents, recorder, random)
             except Exception as error:
@@ -81,7 +91,7 @@ class Server:
         learner = make_learner(self.setup, random.spawn(1)[0])
         if checkpoint:
             learner.restore(checkpoint.arrays)
-        self.folder.write_config(self.setup.config, self.setup.automatic)
+        self.folder.write_config(self.setup)
         return learner
 
     def _introduce(self, device: str, checkpoint: Checkpoint | None) -> None:
@@ -115,7 +125,7 @@ class Server:
                     adjusters.resize(int(config.DYNAMIC_SETTINGS))
                 while not statistics.stop_reason:
                     time.sleep(PATIENCE)
-                    if self._interrupted:
+                    if self._interrupted():
                         statistics.stop("signal")
                     agents.watch(PATIENCE)
                     display.show(recorder.record(), len(predictors) or 1, len(trainers) or 1)
@@ -123,6 +133,8 @@ class Server:
                 statistics.stop("error")  # unless it has a reason already
                 for team in (adjusters, lockstep, predictors, trainers):
                     team.resize(0)
+            if pipeline.examiner:
+                pipeline.examiner.examine_if_due()  # the budget may end just where a test falls due
 
     def _finish(self, statistics: Statistics, recorder: Recorder) -> Row:
         try:

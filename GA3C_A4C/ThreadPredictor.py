@@ -6,6 +6,7 @@ from queue import Full
 
 import numpy as np
 
+from GA3C_A4C.algorithms.meta_actions import sample
 from GA3C_A4C.algorithms.rollouts import Batch
 from GA3C_A4C.errors import RunError
 from GA3C_A4C.Experience import Order
@@ -59,9 +60,3 @@ class ThreadPredictor(Worker):
             with suppress(Full):
                 self.pipeline.training_queue.put(batch, timeout=PATIENCE)
                 return
-
-
-def sample(policy: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """policy: [B, A⁺] probabilities. Returns [B] draws."""
-    cumulative = policy.cumsum(axis=1)
-    return (cumulative > random.random((len(policy), 1)) * cumulative[:, -1:]).argmax(axis=1)

@@ -24,3 +24,5 @@ class ThreadTrainer(Worker):
         started = time.monotonic()
         self.statistics.record_training(batch, self._pipeline.learner.train(batch, self.statistics.schedule))
         self.statistics.record_time("time_training", started)
+        if self._pipeline.examiner:
+            self._pipeline.examiner.examine_if_due()

@@ -1,98 +1,134 @@
-"""The command line."""
+"""The command line. Each command imports what it needs, so that --help and typing mistakes answer at once."""
 
-import os
+import itertools
 import shlex
 import signal
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
 from GA3C_A4C import __version__
 from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import UsageError, suggest
-from GA3C_A4C.settings.arguments import parse, settings_help
+from GA3C_A4C.settings.arguments import PROGRAM, is_setting, parse, settings_help
+from GA3C_A4C.settings.options import BenchOptions, EvalOptions, Options, PlayOptions, PlotOptions, SweepOptions
 
-if TYPE_CHECKING:  # the commands import what they need, so that --help and typing mistakes answer at once
-    from GA3C_A4C.settings.resolution import Setup
 
-PROGRAM = shlex.quote(os.environ.get("A4C_COMMAND", "a4c"))
-USAGE = f"""GA3C-A4C {__version__}: reinforcement learning with anticipatory actions.
+def train(_: list[str], values: dict[str, Any]) -> None:
+    given = Config.of(values)
 
-Commands:
-  {PROGRAM} [KEY=VALUE ...]
-      Train. For example: GAME=SpaceInvaders UPDATE_MODE=switch
-  {PROGRAM} resume RUN [KEY=VALUE ...]
-      Continue the run in the folder RUN. Its budget and machine settings may change: STEPS=2e7
-  {PROGRAM} bench [CASES=off,du,iu] [REPEATS=3] [KEY=VALUE ...]
-      Measure speed, memory and start-up on this machine, against the bare emulator. About three minutes.
-  ./run.sh test
-      Run the tests, in a checkout.
+    from GA3C_A4C.experiments.training import train
+    from GA3C_A4C.settings.continuation import start_or_continue
 
-Settings, with their defaults from Config.py:"""
+    train(start_or_continue(given))
+
+
+def resume(paths: list[str], values: dict[str, Any]) -> None:
+    from GA3C_A4C.experiments import sweep, training
+    from GA3C_A4C.settings import continuation
+
+    if sweep.holds_sweep(paths[0]):
+        sweep.resume(paths[0], *SweepOptions.split(values))
+    else:
+        training.train(continuation.resume(paths[0], values))
+
+
+def evaluate(paths: list[str], values: dict[str, Any]) -> None:
+    options, changes = EvalOptions.split(values)
+
+    from GA3C_A4C.experiments.evaluation import evaluate
+
+    evaluate(paths[0], options, changes)
+
+
+def play(paths: list[str], values: dict[str, Any]) -> None:
+    options, changes = PlayOptions.split(values)
+
+    from GA3C_A4C.experiments.play import play
+
+    play(paths[0], options, changes)
+
+
+def plot(paths: list[str], values: dict[str, Any]) -> None:
+    options = PlotOptions.of(values)
+
+    from GA3C_A4C.analysis.plot import plot
+
+    plot(paths, options)
+
+
+def sweep(_: list[str], values: dict[str, Any]) -> None:
+    options, settings = SweepOptions.split(values)
+
+    from GA3C_A4C.experiments import grid, sweep
+
+    sweep.sweep(grid.product(settings), options)
+
+
+def bench(_: list[str], values: dict[str, Any]) -> None:
+    options, settings = BenchOptions.split(values)
+
+    from GA3C_A4C.experiments.bench import bench
+
+    bench(options, settings)
+
+
+class Command(NamedTuple):
+    run: Callable[[list[str], dict[str, Any]], None]
+    paths: str  # what comes before the settings
+    help: str
+    options: type[Options] = Options
+
+
+COMMANDS = {
+    "train": Command(train, "", "Train; the word may be left out. For example: GAME=SpaceInvaders UPDATE_MODE=switch"),
+    "resume": Command(resume, "RUN", "Continue a run or a sweep. A run's budget may change: STEPS=2e7"),
+    "eval": Command(evaluate, "RUN", "Score a run's agent on seeded games, into RUN/eval.json.", EvalOptions),
+    "play": Command(play, "RUN", "Film one game, with what the agent is thinking, into RUN/play.webm.", PlayOptions),
+    "plot": Command(plot, "RUN...", "Draw and tabulate runs, sweeps, or GA3C's results.txt.", PlotOptions),
+    "sweep": Command(sweep, "", "Train every combination: GAME=Pong,Qbert SEED=1,2,3 STEPS=2e6", SweepOptions),
+    "bench": Command(bench, "", "Measure speed, memory and start-up, against the bare emulator.", BenchOptions),
+}
 
 
 def run(words: list[str]) -> None:
-    if {"--help", "-h"} & set(words) or words[:1] == ["help"]:
+    name = words[0].lower() if words else ""
+    if {"--help", "-h"} & set(words) or name == "help":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # --help | head
-        print(USAGE, settings_help(), sep="\n")
+        print(_command_help(name) if name in COMMANDS.keys() - {"train"} else _help())
     elif words == ["--version"]:
         print(__version__)
-    elif not words or "=" in words[0]:
-        train(words)
-    elif command := COMMANDS.get(words[0].lower()):
-        command(words[1:])
+    elif not words or "=" in name:
+        train([], parse(words))
+    elif name in COMMANDS:
+        COMMANDS[name].run(*_read(name, words[1:]))
     else:
         raise UsageError(f"'{words[0]}' is neither a command nor KEY=VALUE{suggest(words[0], COMMANDS)}")
 
 
-def train(words: list[str]) -> None:
-    given = Config.of(parse(words))
-
-    from GA3C_A4C.settings import continuation
-
-    _serve(continuation.start_or_continue(given))
-
-
-def resume(words: list[str]) -> None:
-    if not words:
-        raise UsageError(f"resume needs a run's folder: {PROGRAM} resume RUN")
-
-    from GA3C_A4C.settings import continuation
-
-    _serve(continuation.resume(words[0], parse(words[1:])))
+def _read(name: str, words: list[str]) -> tuple[list[str], dict[str, Any]]:
+    """A command's paths and its settings. A path may hold = too."""
+    wanted = COMMANDS[name].paths
+    paths = list(itertools.filterfalse(is_setting, words)) if wanted else []
+    if wanted and not paths:
+        raise UsageError(f"{name} needs a run's folder: {PROGRAM} {name} {wanted}")
+    if wanted == "RUN" and len(paths) > 1:
+        raise UsageError(f"{name} takes one folder and then KEY=VALUE settings, not {shlex.join(paths[:2])}")
+    return paths, parse(word for word in words if word not in paths)
 
 
-def bench(words: list[str]) -> None:
-    from GA3C_A4C.experiments import bench
-
-    bench.bench(parse(words))
-
-
-COMMANDS: dict[str, Callable[[list[str]], None]] = {"train": train, "resume": resume, "bench": bench}
+def _command_help(name: str) -> str:
+    command = COMMANDS[name]
+    usage = " ".join(filter(None, [PROGRAM, name, command.paths, "[KEY=VALUE ...]"]))
+    return "\n".join([usage, f"    {command.help}", *(f"  {line}" for line in settings_help(command.options))])
 
 
-def _serve(setup: "Setup") -> None:
-    from GA3C_A4C.ProcessAgent import STOP_SIGNALS
-    from GA3C_A4C.runs.display import format_score, say
-    from GA3C_A4C.Server import Server
-
-    server = Server(setup)
-    received: list[int] = []
-
-    def interrupt(number: int, _frame: object) -> None:
-        received.append(number)
-        server.interrupt()
-
-    for number in STOP_SIGNALS:
-        if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN):  # nohup
-            signal.signal(number, interrupt)
-    summary = server.run()
-
-    say(
-        f"Stopped ({summary['stop_reason']}) and saved after {summary['steps']:,} steps and {summary['episodes']:,} "
-        f"episodes: score {format_score(summary['score'])}, {summary['steps_per_s']:,.0f} steps/s"
+def _help() -> str:
+    return "\n\n".join(
+        [
+            f"GA3C-A4C {__version__}: reinforcement learning with anticipatory actions.",
+            *map(_command_help, COMMANDS),
+            "./run.sh test\n    Run the tests, in a checkout.",
+            "./run.sh ray ...\n    Ray's own command, in the checkout's environment.",
+            "\n".join(["Settings, with their defaults from Config.py:", *settings_help(Config)]),
+        ]
     )
-    if summary["stop_reason"] == "signal":
-        game = [f"GAME={setup.config.GAME}"] if ":" in setup.config.GAME else []
-        say(f"To continue: {PROGRAM} {shlex.join(['resume', str(server.folder.path), *game])}")
-        signal.signal(received[0], signal.SIG_DFL)
-        signal.raise_signal(received[0])  # so that a shell's loop or a scheduler sees why

@@ -20,6 +20,10 @@ from GA3C_A4C.settings.types import AUTO
 
 DEVICE_NAME = re.compile(r"/?(?:device:)?(?P<kind>cpu|gpu)(?::(?P<index>\d+))?", re.IGNORECASE)
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
+MEMORY_LIMIT_FILES = {  # of control groups, versions 2 and 1
+    "": ("/sys/fs/cgroup", "memory.max"),
+    "memory": ("/sys/fs/cgroup/memory", "memory.limit_in_bytes"),
+}
 MOST_AGENT_PROCESSES = 200  # each holds up to five of the usual 1,024 open files
 
 
@@ -34,12 +38,17 @@ def agent_processes(games: int) -> int:
     return min(games, cores() - cores() // 8, MOST_AGENT_PROCESSES)
 
 
-def check_memory(needed: int, purpose: str) -> None:
-    available = psutil.virtual_memory().available
-    if needed > available:
-        raise UsageError(
-            f"{purpose} would need {needed / 1e9:,.1f} GB of memory, and {available / 1e9:,.1f} GB is free"
-        )
+def free_memory() -> int:
+    """Bytes, within the limit that a scheduler or a container has set for this job."""
+    limits = []
+    for line in Path("/proc/self/cgroup").read_text().splitlines():
+        _, controllers, group = line.split(":", 2)
+        if controllers in MEMORY_LIMIT_FILES:
+            root, name = MEMORY_LIMIT_FILES[controllers]
+            for folder in (Path(group), *Path(group).parents):
+                with suppress(OSError, ValueError):  # no limit at this level
+                    limits.append(int(Path(f"{root}{folder}", name).read_text()))
+    return min([psutil.virtual_memory().available, *limits])
 
 
 def machine() -> dict[str, Any]:
@@ -71,7 +80,10 @@ def start_tensorflow(config: Config) -> tuple[Config, str]:
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     os.environ["KERAS_BACKEND"] = "tensorflow"
     with _stderr_discarded():  # some start-up lines ignore the log level
-        import tensorflow as tf
+        # Keras would spend a second and 100 MB on these, for parts of it that are never used here.
+        with _hidden("matplotlib", "pandas", "scipy"):
+            import keras  # noqa: F401
+            import tensorflow as tf
 
         gpus = tf.config.list_physical_devices("GPU")
         kind, index = parse_device(config.DEVICE) if config.DEVICE != AUTO else ("gpu" if gpus else "cpu", 0)
@@ -81,14 +93,15 @@ def start_tensorflow(config: Config) -> tuple[Config, str]:
                 tf.config.experimental.set_memory_growth(gpu, True)
             if kind == "cpu":
                 tf.config.set_visible_devices([], "GPU")
-        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(_compute_threads(config)))
-        os.environ.setdefault("TF_NUM_INTEROP_THREADS", "2")
+            tf.config.threading.set_intra_op_parallelism_threads(_compute_threads(config))
+            tf.config.threading.set_inter_op_parallelism_threads(2)
         found = len(tf.config.list_logical_devices(kind.upper()))
     if index >= found:
         raise UsageError(f"DEVICE={config.DEVICE}: TensorFlow finds {found or 'no'} {kind.upper()} on this machine")
     decided = {"DEVICE": f"{kind}:{index}"}
     if config.PRECISION == AUTO:
-        decided["PRECISION"] = "bfloat16" if kind == "cpu" and config.NETWORK != "mlp" and has_bfloat16() else "float32"
+        is_faster = kind == "cpu" and config.NETWORK in ("a3c", "nature") and has_bfloat16()
+        decided["PRECISION"] = "bfloat16" if is_faster else "float32"
     if kind == "gpu":
         description = tf.config.experimental.get_device_details(gpus[index]).get("device_name", "GPU")
     else:
@@ -107,6 +120,18 @@ def _compute_threads(config: Config) -> int:
     if config.NETWORK == "mlp":
         return 1  # its operations are shorter than a hand-over
     return cores() if config.SYNC else max(1, cores() // 2)
+
+
+@contextmanager
+def _hidden(*packages: str) -> Iterator[None]:
+    """Those that are not loaded yet look as if they were not installed."""
+    hidden: dict[str, Any] = dict.fromkeys(set(packages) - sys.modules.keys())
+    sys.modules.update(hidden)
+    try:
+        yield
+    finally:
+        for package in hidden:
+            del sys.modules[package]
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """What every network is made of: a torso and heads."""
 
 import math
+import pkgutil
 
 import keras
 import numpy as np
 
 from GA3C_A4C.Config import Config
+from GA3C_A4C.errors import UsageError, describe
 
 # Convolutions as (filters, size, stride), and then dense layers.
 TORSOS: dict[str, tuple[list[tuple[int, int, int]], list[int]]] = {
@@ -24,6 +26,8 @@ class LayerMaker:
 
     def torso(self, x: keras.KerasTensor) -> keras.KerasTensor:
         config = self._config
+        if config.NETWORK not in TORSOS:
+            return self._users_torso(x)
         convolutions, widths = TORSOS[config.NETWORK]
         hidden = {
             "activation": "relu" if convolutions else "tanh",
@@ -39,6 +43,13 @@ class LayerMaker:
 
     def head(self, x: keras.KerasTensor, outputs: int, gain: float) -> keras.KerasTensor:
         return keras.layers.Dense(outputs, dtype="float32", **self._initializers(x.shape[-1], gain))(x)
+
+    def _users_torso(self, x: keras.KerasTensor) -> keras.KerasTensor:
+        keras.utils.set_random_seed(int(self._seeds.integers(2**31)))
+        try:
+            return keras.layers.Flatten("channels_last")(pkgutil.resolve_name(self._config.NETWORK)(x))
+        except Exception as error:
+            raise UsageError(f"NETWORK={self._config.NETWORK} does not build: {describe(error)}") from error
 
     def _initializers(self, fan_in: int, gain: float) -> dict[str, keras.Initializer]:
         kernel_seed, bias_seed = self._seeds.integers(2**31 - 1, size=2).tolist()

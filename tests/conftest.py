@@ -1,10 +1,11 @@
 import os
+import shutil
 import signal
 from contextlib import suppress
 
 import pytest
 
-from helpers import Run
+from helpers import ROOT, Run
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
@@ -17,3 +18,10 @@ def run(tmp_path):
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
+
+
+@pytest.fixture
+def stored(run):
+    """A copy of a trained CartPole run, with K = 2 and a quantile critic."""
+    shutil.copytree(ROOT / "tests/stored_runs/format-1/actor-critic", run.path)
+    return run

@@ -15,6 +15,7 @@ from GA3C_A4C.Batcher import Batcher
 from GA3C_A4C.Config import Config
 from GA3C_A4C.Environment import make_environment
 from GA3C_A4C.Experience import Experience, Order, Request
+from GA3C_A4C.experiments.trained import TrainedAgent
 from GA3C_A4C.Player import Player
 from GA3C_A4C.settings.arguments import parse, spell
 from GA3C_A4C.settings.resolution import resolve
@@ -58,6 +59,12 @@ def a4c(*words, cwd=None):
     )
 
 
+def succeed(*words, cwd=None):
+    result = a4c(*words, cwd=cwd)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -90,11 +97,11 @@ class Run:
         assert (result.returncode, result.stderr) == (0, "")
         return result
 
-    def start(self, **settings):
+    def start(self, *command, environment=ENVIRONMENT, **settings):
         """In a process group of its own, as under a shell or a scheduler."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         self.processes.append(
-            psutil.Popen([*COMMAND, *self.words(settings)], env=ENVIRONMENT, process_group=0, **pipes)
+            psutil.Popen([*COMMAND, *command, *self.words(settings)], env=environment, process_group=0, **pipes)
         )
         return self.processes[-1]
 
@@ -113,20 +120,16 @@ class Run:
 
     def learner(self):
         """As of the newest checkpoint."""
-        from GA3C_A4C.learners import make_learner
-        from GA3C_A4C.runs.checkpoints import load
-        from GA3C_A4C.settings.continuation import resume
+        return TrainedAgent(self.path, "last", {"GAME": self.json("config")["GAME"], "DEVICE": "cpu"}).start_learner()
 
-        setup = resume(str(self.path), {"GAME": self.json("config")["GAME"], "DEVICE": "cpu:0", "PRECISION": "float32"})
-        learner = make_learner(setup, np.random.default_rng(0))
-        learner.restore(load(self.checkpoints()[-1]).arrays)
-        return learner
+    def contents(self):
+        return {path: path.read_bytes() for path in self.path.rglob("*") if path.is_file()}
 
     def assert_logs_are_whole(self):
         episodes = self.table("episodes")
         assert [int(row["episode"]) for row in episodes] == list(range(1, self.json("summary")["episodes"] + 1))
         assert len((self.path / "results.txt").read_text().splitlines()) == len(episodes)
-        for table in ("episodes", "metrics", "actions"):
+        for table in ("episodes", "metrics", "actions", "evals"):
             assert all(None not in row and None not in row.values() for row in self.table(table))
             assert np.all(np.diff(self.column(table, "steps")) >= 0)
         assert np.all(np.diff(self.column("metrics", "steps")) > 0)

@@ -89,7 +89,7 @@ def test_a_killed_run_goes_on_from_its_checkpoint(run):
     before = run.table("episodes")[:saved]
     with (run.path / "episodes.csv").open("a") as file:
         file.write("77,1")
-    (run.path / "checkpoints/.partial.npz").write_bytes(b"PK")
+    (run.path / "checkpoints/.partial-.npz").write_bytes(b"PK")
 
     assert run.attempt(**settings).returncode == 0  # as a requeued job does
     assert run.table("episodes")[:saved] == before
@@ -119,14 +119,14 @@ def test_a_folder_is_never_overwritten(run):
     assert "still alive" in run.attempt(**CARTPOLE).stderr
     server.terminate()
     server.communicate(timeout=60)
-    files = {path: path.read_bytes() for path in run.path.rglob("*.*")}
+    files = run.contents()
     for result, cause in [
         (run.attempt(**CARTPOLE, DISCOUNT=0.5), "not DISCOUNT=0.5"),
         (a4c("resume", run.path, "DISCOUNT=0.5"), "DISCOUNT cannot change"),
     ]:
         assert result.returncode == 2
         assert cause in result.stderr
-    assert files == {path: path.read_bytes() for path in run.path.rglob("*.*")}
+    assert files == run.contents()
 
     for checkpoint in run.checkpoints():
         checkpoint.unlink()

@@ -158,6 +158,21 @@ class Faulty(Wage):
         return observation, reward, *rest
 
 
-for toy in (Toy, Picture, Structured, Wage, Lottery, Diary, Faulty):
+class Uneven(Wage):
+    """Lasts 1 step or 200, at even odds."""
+
+    def reset(self, *, seed=None, options=None):
+        start = super().reset(seed=seed)
+        self.length, self.wage = (1, 200)[self.cue], 1
+        return start
+
+
+def wide_torso(x):
+    import keras
+
+    return keras.layers.Dense(37, activation="relu")(x)
+
+
+for toy in (Toy, Uneven, Picture, Structured, Wage, Lottery, Diary, Faulty):
     gymnasium.register(f"{toy.__name__}-v0", toy)
 gymnasium.register("Endless-v0", Endless, max_episode_steps=4)

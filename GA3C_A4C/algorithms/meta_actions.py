@@ -64,6 +64,12 @@ class MetaActions:
         return played
 
 
+def sample(policy: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """policy: [B, A⁺] probabilities. Returns [B] draws."""
+    cumulative = policy.cumsum(axis=1)
+    return (cumulative > random.random((len(policy), 1)) * cumulative[:, -1:]).argmax(axis=1)
+
+
 def _check_size(source: str, size: int, longest: int) -> None:
     if longest > MAX_LENGTH:
         raise UsageError(f"{source} has sequences of {longest:,} actions; the limit is {MAX_LENGTH}")

@@ -7,6 +7,7 @@ from GA3C_A4C import hardware
 from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import UsageError
 from GA3C_A4C.experiments.measure import Measurement, bare_emulator, import_seconds, measure_run, medians
+from GA3C_A4C.settings.options import BenchOptions
 from GA3C_A4C.settings.resolution import resolve
 
 SHORTEST_MINUTES = 0.15  # the warm-up and one row of metrics, with time to spare
@@ -33,12 +34,9 @@ Python is the server's CPU time outside the network: a million over it is about 
 case        steps/s  of bare | emulator preprocess predict update   idle | Python | memory MB  start-up s"""
 
 
-def bench(typed: dict[str, Any]) -> None:
-    """`typed` holds CASES, REPEATS, and settings that every case gets."""
-    names = [name.strip().lower() for name in typed.pop("CASES", ",".join(CASES)).split(",")]
-    repeats = typed.pop("REPEATS", "1")
-    if not repeats.isdecimal() or int(repeats) < 1:
-        raise UsageError(f"REPEATS={repeats}: should be a whole number, 1 or more")
+def bench(options: BenchOptions, typed: dict[str, Any]) -> None:
+    """Every case gets the `typed` settings."""
+    names, repeats = [name.strip().lower() for name in (options.CASES or ",".join(CASES)).split(",")], options.REPEATS
     if unknown := [name for name in names if name not in CASES]:
         raise UsageError(f"CASES: no case '{unknown[0]}'; there are {', '.join(CASES)}")
     common = {"MINUTES": 0.2} | typed
@@ -52,12 +50,12 @@ def bench(typed: dict[str, Any]) -> None:
         raise UsageError(f"MINUTES={setup.config.MINUTES} is too short to measure: use {SHORTEST_MINUTES} or more")
 
     print(f"{setup.config.GAME} on {hardware.cores()} cores, medians of {repeats}; keep the machine idle", flush=True)
-    bare = median(bare_emulator(setup.config) for _ in range(int(repeats)))
+    bare = median(bare_emulator(setup.config) for _ in range(repeats))
     print(f"Bare emulator: {bare:,.0f} steps/s")
-    print(f"import tensorflow: {median(import_seconds() for _ in range(int(repeats))):.1f} s")
+    print(f"import tensorflow: {median(import_seconds() for _ in range(repeats)):.1f} s")
     print(HEADER, flush=True)
     for name, settings in cases.items():
-        result = medians([measure_run(settings) for _ in range(int(repeats))])
+        result = medians([measure_run(settings) for _ in range(repeats)])
         print(_row(name, result, None if name == "free-game" else bare), flush=True)
 
 

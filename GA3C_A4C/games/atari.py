@@ -5,7 +5,8 @@ from ale_py import Action, ALEInterface, LoggerMode, roms
 
 from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import UsageError
-from GA3C_A4C.games.base import Ending, resize
+from GA3C_A4C.games.base import Ending
+from GA3C_A4C.games.frames import resize
 from GA3C_A4C.games.names import ROMS
 
 KWARGS = ("mode", "difficulty", "full_action_space")
@@ -64,6 +65,10 @@ class Atari:
         if config.MAX_POOLING:
             np.maximum(self._screen, self._screen_before, out=self._screen)
         return resize(self._screen, config), reward, self._ending()
+
+    def picture(self) -> np.ndarray:
+        """The screen in colour, [210, 160, 3]."""
+        return self._emulator.getScreenRGB()
 
     def close(self) -> None:
         pass

@@ -3,12 +3,7 @@
 from enum import Enum, auto
 from typing import Protocol
 
-import cv2
 import numpy as np
-
-from GA3C_A4C.Config import Config
-
-INTERPOLATIONS = {"linear": cv2.INTER_LINEAR, "area": cv2.INTER_AREA}
 
 
 class Ending(Enum):
@@ -29,9 +24,3 @@ class Environment(Protocol):
         """Plays one basic action: the next frame, the raw reward, and what ended."""
 
     def close(self) -> None: ...
-
-
-def resize(image: np.ndarray, config: Config) -> np.ndarray:
-    """[any height, any width] or [any height, any width, channels] to [IMAGE_HEIGHT, IMAGE_WIDTH, channels]."""
-    size = (config.IMAGE_WIDTH, config.IMAGE_HEIGHT)
-    return cv2.resize(image, size, interpolation=INTERPOLATIONS[config.RESIZE]).reshape(size[1], size[0], -1)

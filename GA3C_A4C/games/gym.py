@@ -5,7 +5,6 @@ import math
 import warnings
 from typing import Any
 
-import cv2
 import gymnasium
 import numpy as np
 from gymnasium import spaces
@@ -13,21 +12,24 @@ from gymnasium import spaces
 from GA3C_A4C.algorithms.meta_actions import MAX_ACTIONS
 from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import UsageError
-from GA3C_A4C.games.base import Ending, resize
+from GA3C_A4C.games.base import Ending
+from GA3C_A4C.games.frames import frame_maker
 
-SMALLEST_IMAGE = 16  # a smaller grid is a board, and is flattened
-MOST_CHANNELS = 4
+
+def make_env(config: Config, **options: Any) -> gymnasium.Env:
+    with warnings.catch_warnings(action="ignore"):  # an old version, such as CartPole-v0, is asked for on purpose
+        arguments: dict[str, Any] = {"disable_env_checker": True, **config.GAME_KWARGS, **options}
+        env = gymnasium.make(config.GAME, **arguments)
+    ends_in_time = env.spec and env.spec.max_episode_steps and env.spec.max_episode_steps <= config.MAX_FRAMES
+    return env if ends_in_time else gymnasium.wrappers.TimeLimit(env, config.MAX_FRAMES)
 
 
 class Gym:
     def __init__(self, config: Config, seed: int) -> None:
-        with warnings.catch_warnings(action="ignore"):  # an old version, such as CartPole-v0, is asked for on purpose
-            self._env = gymnasium.make(config.GAME, **{"disable_env_checker": True, **config.GAME_KWARGS})
-        self._config = config
+        self._env = make_env(config)
         self._seed: int | None = seed
-        self._actions = _list_actions(self._env.action_space, config.GAME)
-        self._space: Any = self._env.observation_space
-        self._frame = self._image if _is_image(self._space) else self._vector
+        self._actions = list_actions(self._env.action_space, config.GAME)
+        self._frame = frame_maker(self._env.observation_space, config)
         meanings = getattr(self._env.unwrapped, "get_action_meanings", lambda: range(len(self._actions)))
         self.action_names = tuple(str(meaning).upper() for meaning in meanings())
 
@@ -44,33 +46,8 @@ class Gym:
     def close(self) -> None:
         self._env.close()
 
-    def _vector(self, observation: Any) -> np.ndarray:
-        flat = observation if type(self._space) is spaces.Box else spaces.flatten(self._space, observation)
-        return np.asarray(flat, np.float32).ravel()
 
-    def _image(self, observation: Any) -> np.ndarray:
-        image = np.asarray(observation)
-        low, high = float(self._space.low.min()), float(self._space.high.max())
-        if image.dtype != np.uint8 or (low, high) != (0, 255):
-            if not np.isfinite(image).all():  # bytes would hide it
-                raise FloatingPointError("an observation is NaN or infinite")
-            image = np.clip((image - low) * (255 / (high - low)), 0, 255).round().astype(np.uint8)
-        if image.ndim == 3 and image.shape[2] > MOST_CHANNELS:
-            image = image.transpose(1, 2, 0)
-        if image.shape[2:] == (3,):
-            image = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-        return resize(image, self._config)
-
-
-def _is_image(space: spaces.Space) -> bool:
-    if not isinstance(space, spaces.Box) or len(space.shape) not in (2, 3) or not space.is_bounded():
-        return False
-    shape = space.shape if len(space.shape) == 3 else (*space.shape, 1)
-    channels, *sides = shape if shape[2] > MOST_CHANNELS else shape[::-1]
-    return channels <= MOST_CHANNELS and min(sides) >= SMALLEST_IMAGE
-
-
-def _list_actions(space: spaces.Space, game: str) -> list[Any]:
+def list_actions(space: spaces.Space, game: str) -> list[Any]:
     if isinstance(space, spaces.Discrete):
         ranges = [range(space.start, space.start + space.n)]
     elif isinstance(space, spaces.MultiDiscrete):

@@ -3,12 +3,13 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
 import tensorflow as tf
 
+from GA3C_A4C.algorithms.meta_actions import sample
 from GA3C_A4C.algorithms.optimizers import Optimizer
 from GA3C_A4C.algorithms.rollouts import Batch
 from GA3C_A4C.algorithms.schedules import Schedule
@@ -21,6 +22,12 @@ OBSERVED_STATES = 128  # the most that the normaliser sees of one batch
 
 Metrics = dict[str, float]
 Losses = tuple[tf.Tensor, dict[str, tf.Tensor]]  # the loss and the metrics of each sample, all [B]
+
+
+class Decisions(NamedTuple):
+    choices: np.ndarray  # [B] members of A⁺
+    policy: np.ndarray  # [B, A⁺]
+    values: np.ndarray  # [B, atoms]
 
 
 class Learner(ABC):
@@ -49,6 +56,13 @@ class Learner(ABC):
     @abstractmethod
     def loss(self, samples: Any, schedule: Schedule) -> Losses:
         """`samples` is the learner's own named tuple of tensors."""
+
+    def choose(self, states: np.ndarray, greedy: bool, random: np.random.Generator) -> Decisions:
+        """For test games, in which DQN explores as at the end of its schedule."""
+        policy, values = self.predict(states, Schedule(0, 0, self.config.EPSILON_END))
+        if not np.isfinite(policy).all() or not np.isfinite(values).all():
+            raise RunError("an observation is NaN or infinite")
+        return Decisions(policy.argmax(axis=1) if greedy else sample(policy, random), policy, values)
 
     def compile_update(self, specs: Any, branch: bool = False) -> None:
         """`specs` is that named tuple, of TensorSpecs."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from GA3C_A4C.errors import RunError, describe
+from GA3C_A4C.errors import RunError, UsageError, describe
 from GA3C_A4C.runs.files import replacing
 
 KEPT = 3
@@ -51,6 +51,20 @@ class Checkpoints:
         if damaged:
             raise RunError(f"every checkpoint in {self._folder} is damaged ({next(iter(damaged.values()))})")
         return None
+
+    def find(self, name: str) -> tuple[str, Checkpoint]:
+        """last, best, a file's name or its step. Returns the file's name too."""
+        paths = {path.stem: path for path in [*self._newest_first(), *self._folder.glob("[!.]*.npz")]}
+        if not paths:
+            raise UsageError(f"{self._folder.parent} has no checkpoint yet")
+        stem = Path(name).name.removesuffix(".npz")
+        stem = f"step-{int(stem):012d}" if stem.isdecimal() else stem
+        if not (path := (paths | {"last": next(iter(paths.values()))}).get(stem if stem in paths else stem.lower())):
+            raise UsageError(f"CHECKPOINT={name}: {self._folder} has last, {', '.join(paths)}")
+        try:
+            return path.name, load(path)
+        except Exception as error:
+            raise RunError(f"{path} is damaged ({describe(error)}): name another CHECKPOINT") from None
 
     def _newest_first(self) -> list[Path]:
         return sorted(self._folder.glob("step-*.npz"), reverse=True)

@@ -15,23 +15,28 @@ def say(message: str) -> None:
         sys.stdout.flush()
 
 
+def progress_bar(total: float | None, text: str, initial: float = 0) -> tqdm:
+    """It shows only on a terminal. `text` is in tqdm's bar_format."""
+    return tqdm(
+        total=total,
+        initial=initial,
+        file=sys.stdout,
+        disable=None,
+        dynamic_ncols=True,
+        smoothing=0,
+        miniters=0,
+        mininterval=0.5,
+        bar_format=("{percentage:3.0f}%|{bar}| " if total else "") + text,
+    )
+
+
 class Display:
     def __init__(self, config: Config, statistics: Statistics) -> None:
         self._config, self._statistics = config, statistics
         self._phase = statistics.phase
         self._recent_speed = 0.0
         self._last_score: float | None = None
-        self._bar = tqdm(
-            total=1,
-            initial=min(1, statistics.progress),
-            file=sys.stdout,
-            disable=None,  # unless on a terminal
-            dynamic_ncols=True,
-            smoothing=0,
-            miniters=0,
-            mininterval=0.5,
-            bar_format="{percentage:3.0f}%|{bar}| {desc}, {remaining} left",
-        )
+        self._bar = progress_bar(1, "{desc}, {remaining} left", initial=min(1, statistics.progress))
 
     def show(self, rows: dict[str, list[Row]], predictors: int, trainers: int) -> None:
         statistics, every = self._statistics, self._config.PRINT_STATS_FREQUENCY

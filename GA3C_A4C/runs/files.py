@@ -2,15 +2,19 @@
 
 import json
 import os
+import string
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from GA3C_A4C.errors import UsageError, describe
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    partial = path.with_name(f".partial{path.suffix}")  # one name, so that what a kill leaves is soon overwritten
+    # All checkpoints share one name, so that what a kill leaves is soon overwritten.
+    partial = path.with_name(f".partial-{path.name.removeprefix('step-').lstrip(string.digits)}")
     try:
         with partial.open("wb") as file:
             yield file
@@ -19,6 +23,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Words any fault in the file's contents as one line."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, UsageError) as error:
+        raise UsageError(f"cannot read {path}: {describe(error)}") from None
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:

@@ -2,22 +2,35 @@
 
 import json
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import filelock
 
 from GA3C_A4C import __version__, hardware
 from GA3C_A4C.Config import Config
-from GA3C_A4C.errors import UsageError, describe
-from GA3C_A4C.runs.files import write_json
+from GA3C_A4C.errors import UsageError
+from GA3C_A4C.runs.files import reading, write_json
+from GA3C_A4C.settings.resolution import Setup
 from GA3C_A4C.settings.types import AUTO
 
 FORMAT_VERSION = 1
+LOCK = ".lock"
 PACKAGES = ("tensorflow", "keras", "numpy", "gymnasium", "ale-py", "opencv-python-headless")
-OUTPUTS = ("checkpoints", "episodes.csv", "metrics.csv", "actions.csv", "results.txt", "summary.json")
+OUTPUTS = (
+    "checkpoints",
+    "episodes.csv",
+    "metrics.csv",
+    "actions.csv",
+    "evals.csv",
+    "results.txt",
+    "summary.json",
+    "sweep.json",
+)
 
 
 class RunFolder:
@@ -28,11 +41,15 @@ class RunFolder:
     def holds_run(self) -> bool:
         return self._config_path.exists()
 
+    def has_logs(self) -> bool:
+        """False for a run that a sweep has stored, until it has begun."""
+        return any(path.stat().st_size for path in self.path.glob("episodes.csv"))
+
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Makes the folder and holds it, until this process ends at the latest. Leaves nothing if no run was begun."""
+    def held(self) -> Iterator[None]:
+        """Makes the folder and holds it, until this process ends at the latest. Leaves nothing if it stays empty."""
         made = [folder for folder in (self.path, *self.path.parents) if not folder.exists()]
-        lock = filelock.FileLock(self.path / ".lock")
+        lock = filelock.FileLock(self.path / LOCK)
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             lock.acquire(blocking=False)
@@ -41,40 +58,67 @@ class RunFolder:
         except OSError as error:
             raise UsageError(f"cannot write to RUN_DIR={self.path}: {error.strerror}") from None
         try:
-            if not self.holds_run() and (taken := [name for name in OUTPUTS if (self.path / name).exists()]):
-                raise UsageError(f"{self.path} holds {taken[0]} but no config.json: choose another RUN_DIR")
             yield
         finally:
-            if not self.holds_run():
-                with suppress(OSError):
-                    Path(lock.lock_file).unlink()
+            with suppress(OSError):
+                if [path.name for path in self.path.iterdir()] == [LOCK]:
+                    (self.path / LOCK).unlink()
                     for folder in made:
                         folder.rmdir()
             lock.release()
 
-    def read_config(self) -> Config:
-        """The stored settings, with AUTO again for those that were chosen for the machine."""
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Holds it for a run, which must overwrite nothing."""
+        if not self.holds_run() and (taken := [name for name in OUTPUTS if (self.path / name).exists()]):
+            raise UsageError(f"{self.path} holds {taken[0]} but no config.json: choose another RUN_DIR")
+        with self.held():
+            yield
+
+    def wait_until_free(self, seconds: float) -> None:
+        if self.holds_run():
+            with suppress(filelock.Timeout), filelock.FileLock(self.path / LOCK, timeout=seconds):
+                pass
+
+    def read_record(self) -> dict[str, Any]:
+        """All of config.json."""
         if not self.holds_run():
             raise UsageError(f"{self.path} is not a run folder: it has no config.json")
-        try:
+        with reading(self._config_path):
             stored = json.loads(self._config_path.read_bytes())
             if stored["format_version"] > FORMAT_VERSION:
                 raise UsageError("it was written by a newer release; upgrade to open it")
-            settings = {name: stored[name] for name in Config.model_fields}
-            return Config.of(settings | dict.fromkeys(stored["automatic"], AUTO))
-        except (OSError, ValueError, LookupError, TypeError, UsageError) as error:
-            raise UsageError(f"cannot read {self._config_path}: {describe(error)}") from None
+            return {name: stored[name] for name in (*Config.model_fields, "automatic", "unused")}
 
-    def write_config(self, config: Config, automatic: Iterable[str]) -> None:
-        versions = {"ga3c-a4c": __version__}
-        for package in PACKAGES:
-            with suppress(metadata.PackageNotFoundError):  # such as tensorflow-cpu in place of tensorflow
-                versions[package] = metadata.version(package)
-        about = {"versions": versions, "commit": _commit(), "machine": hardware.machine()}
-        write_json(
-            self._config_path,
-            {"format_version": FORMAT_VERSION, **dict(config), "automatic": sorted(automatic), **about},
-        )
+    def read_config(self) -> Config:
+        """The stored settings, with AUTO again for those that were chosen for the machine."""
+        stored = self.read_record()
+        with reading(self._config_path):
+            return Config.of(
+                {name: stored[name] for name in Config.model_fields} | dict.fromkeys(stored["automatic"], AUTO)
+            )
+
+    def read_summary(self) -> dict[str, Any]:
+        """Empty for a run that has not begun, is alive, or was killed."""
+        with suppress(FileNotFoundError), reading(self.path / "summary.json"):
+            return dict(json.loads((self.path / "summary.json").read_bytes()))
+        return {}
+
+    def is_finished(self) -> bool:
+        return self.read_summary().get("stop_reason") in ("steps", "episodes", "minutes", "target_score")
+
+    def write_config(self, setup: Setup) -> None:
+        notes = {"automatic": sorted(setup.automatic), "unused": sorted(setup.unused)}
+        write_json(self._config_path, {"format_version": FORMAT_VERSION, **dict(setup.config), **notes, **_origin()})
+
+
+@cache
+def _origin() -> dict[str, Any]:
+    versions = {"ga3c-a4c": __version__}
+    for package in PACKAGES:
+        with suppress(metadata.PackageNotFoundError):  # such as tensorflow-cpu in place of tensorflow
+            versions[package] = metadata.version(package)
+    return {"versions": versions, "commit": _commit(), "machine": hardware.machine()}
 
 
 def _commit() -> str | None:

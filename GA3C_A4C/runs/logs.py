@@ -23,6 +23,7 @@ def table_columns(setup: Setup) -> dict[str, list[str]]:
         learning = ["policy_loss", "value_loss", "entropy", "mean_value", "mean_advantage", "p_single", "beta"]
     if setup.config.CRITIC == "quantile":
         learning.append("quantile_spread")
+    totals = ["steps", "episodes", "updates", "seconds"]
     shares = [f"share_length_{length}" for length in range(1, setup.actions.longest + 1)]
     return {
         "episodes": ["episode", "steps", "updates", "seconds", "score", "length"],
@@ -30,7 +31,8 @@ def table_columns(setup: Setup) -> dict[str, list[str]]:
             *("steps", "seconds", "steps_per_s", "update_mode", "episodes", "updates", "score"),
             *(*learning, "policy_lag", "learning_rate", *shares, "time_predicting", "time_training"),
         ],
-        "actions": ["steps", "episodes", "action", "length", "count"],
+        "actions": [*totals, "action", "length", "count"],
+        "evals": [*totals, "score", "std", "min", "max", "games", "capped"],
     }
 
 
@@ -59,6 +61,8 @@ class Logs(ExitStack):
         if self._events:
             for row in rows.get("metrics", []):
                 self._events.write({column: row.get(column) for column in self._columns["metrics"]})
+            for row in rows.get("evals", []):
+                self._events.write({"steps": row["steps"], "eval_score": row["score"]})
 
     def sync(self) -> None:
         """Before a checkpoint, which must never be ahead of the logs on disk."""

@@ -3,9 +3,10 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from statistics import fmean
+from statistics import fmean, pstdev
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from GA3C_A4C.settings.resolution import Setup
 
 WARM_UP_SECONDS = 2.0
 METRICS_SECONDS = 5.0
-STAGES = 100  # of the budget, in actions.csv
+# A stage of actions.csv adds a tenth to the run, so that one which stops early has enough of them too.
+SHORTEST_STAGE, LONGEST_STAGE = 1e-5, 0.01  # shares of the budget
 
 Row = dict[str, Any]
 
@@ -33,6 +35,7 @@ class Counters:
     warm_steps: int = 0  # the part of the two that came after a warm-up
     warm_seconds: float = 0.0
     switched_at: int | None = None  # the step at which DU gave way to IU
+    evaluated_at: int = 0  # the step of the last test games
     scores: list[float] = field(default_factory=list)  # the rolling window
     best_score: float | None = None  # of the best checkpoint
     choices: list[int] = field(default_factory=list)  # of each meta-action, in this stage
@@ -55,7 +58,8 @@ class Statistics:
         self._last_row = (counters.steps, counters.seconds)
         self._clock: float | None = None  # it starts with the first request
         self._warm = False
-        self._stage = int(self.progress * STAGES)
+        self._paused = False
+        self._stage_start = self.progress
         self._advance()
 
     @property
@@ -98,12 +102,12 @@ class Statistics:
         with self._lock:
             self._busy[activity] += time.monotonic() - started
 
-    def record_play(self, steps: int, episodes: Iterable[tuple[float, int]]) -> None:
+    def record_play(self, steps: int, episodes: Iterable[tuple[float, int, int, bool]]) -> None:
         with self._lock:
             self._clock = self._clock or time.monotonic()
             self.counters.steps += steps
             self.counters.warm_steps += steps * self._warm
-            for score, length in episodes:
+            for score, length, *_ in episodes:
                 if self.stop_reason not in ("episodes", "target_score"):  # later games would blur what ended the run
                     self._record_episode(score, length)
             self._advance()
@@ -121,6 +125,32 @@ class Statistics:
             self.counters.trained_steps += int(np.count_nonzero(batch.is_step))
             self.counters.updates += len(updates)
 
+    def record_evaluation(self, totals: Row, scores: list[float], capped: int) -> None:
+        spread = {"std": pstdev(scores), "min": min(scores), "max": max(scores)}
+        with self._lock:
+            self.counters.evaluated_at = totals["steps"]
+            self._rows["evals"].append(
+                totals | {"score": fmean(scores), **spread, "games": len(scores), "capped": capped}
+            )
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stops the clock."""
+        self._set_paused(True)
+        try:
+            yield
+        finally:
+            self._set_paused(False)
+
+    def totals(self) -> Row:
+        counters = self.counters
+        return {
+            "steps": counters.steps,
+            "episodes": counters.episodes,
+            "updates": counters.updates,
+            "seconds": counters.seconds,
+        }
+
     def take_rows(self, final: bool = False) -> tuple[dict[str, list[Row]], dict[str, Any]]:
         """The new rows of each table, and the counters at the same moment."""
         with self._lock:
@@ -137,6 +167,11 @@ class Statistics:
         counters = {name: getattr(self.counters, name) for name in names}
         return counters | {"steps_per_s": self.steps_per_s, "score": self.score, "stop_reason": self.stop_reason}
 
+    def _set_paused(self, paused: bool) -> None:
+        with self._lock:
+            self._advance()
+            self._paused = paused
+
     def _budget_shares(self) -> dict[str, float]:
         return budget_shares(self._config, self.counters.steps, self.counters.episodes, self.counters.seconds)
 
@@ -146,16 +181,16 @@ class Statistics:
         counters.scores.append(score)
         del counters.scores[: -self._config.STAT_ROLLING_MEAN_WINDOW]
         self._advance()
-        totals = {"steps": counters.steps, "updates": counters.updates, "seconds": counters.seconds}
-        self._rows["episodes"].append({"episode": counters.episodes, **totals, "score": score, "length": length})
+        self._rows["episodes"].append({"episode": counters.episodes, **self.totals(), "score": score, "length": length})
 
     def _advance(self) -> None:
         """Moves the clock, and does whatever has fallen due."""
         config, counters = self._config, self.counters
         if self._clock:
             before, self._clock = self._clock, time.monotonic()
-            counters.seconds += self._clock - before
-            counters.warm_seconds += (self._clock - before) * self._warm
+            elapsed = 0 if self._paused else self._clock - before
+            counters.seconds += elapsed
+            counters.warm_seconds += elapsed * self._warm
 
         budget, progress = max(self._budget_shares().items(), key=lambda item: item[1])
         if config.TARGET_SCORE is not None and self.window_is_full and fmean(counters.scores) >= config.TARGET_SCORE:
@@ -170,21 +205,18 @@ class Statistics:
         if counters.seconds - self._last_row[1] >= (METRICS_SECONDS if self._warm else WARM_UP_SECONDS):
             self._add_metrics_row()
             self._warm = True
-        if int(progress * STAGES) > self._stage:
-            self._stage = int(progress * STAGES)
+        if progress - self._stage_start >= min(max(self._stage_start / 10, SHORTEST_STAGE), LONGEST_STAGE):
+            self._stage_start = progress
             self._add_action_rows()
 
     def _add_metrics_row(self) -> None:
         counters, (steps, seconds) = self.counters, self._last_row
-        if counters.steps == steps:
+        if counters.steps == steps or counters.seconds == seconds:
             return
         row = {
-            "steps": counters.steps,
-            "seconds": counters.seconds,
+            **self.totals(),
             "steps_per_s": (counters.steps - steps) / (counters.seconds - seconds),
             "update_mode": self.phase,
-            "episodes": counters.episodes,
-            "updates": counters.updates,
             "score": self.score,
             **{name: fmean(values) for name, values in self._measurements.items()},
             **self.schedule._asdict(),
@@ -199,7 +231,7 @@ class Statistics:
         self._lengths[:] = 0
 
     def _add_action_rows(self) -> None:
-        stage = {"steps": self.counters.steps, "episodes": self.counters.episodes}
+        stage = self.totals()
         for action in np.flatnonzero(self._choices):
             name, length = self._actions.names[action], self._actions.lengths[action]
             self._rows["actions"].append(stage | {"action": name, "length": length, "count": self._choices[action]})

@@ -1,20 +1,24 @@
 """KEY=VALUE words, read and written."""
 
 import json
+import os
+import re
+import shlex
 from collections.abc import Iterable
 from typing import Any
 
-from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import UsageError
+from GA3C_A4C.settings.types import Settings
 
+PROGRAM = shlex.quote(os.environ.get("A4C_COMMAND", "a4c"))
 ALIASES = {"ATARI_GAME": "GAME"}
 
 # GA3C's settings that have no meaning here, and what takes their place.
 REPLACED = {
-    "PLAY_MODE": "this command only trains; leave it out",
-    "TRAIN_MODELS": "type LEARNING_RATE_START=0 to play without learning",
+    "PLAY_MODE": "type `play RUN` for a video, or `eval RUN` for scores",
+    "TRAIN_MODELS": "type `eval RUN` to play without learning",
     "LOAD_CHECKPOINT": "type `resume RUN` to continue a run",
-    "LOAD_EPISODE": "type `resume RUN`, which takes the newest file in RUN/checkpoints",
+    "LOAD_EPISODE": "type `resume RUN` for the newest checkpoint, or `eval RUN CHECKPOINT=name` for another",
     "SAVE_MODELS": "checkpoints are always written; SAVE_FREQUENCY says how often",
     "NETWORK_NAME": "type RUN_DIR=name to name a run",
     "RESULTS_FILENAME": "type RUN_DIR=name, and read results.txt in that folder",
@@ -42,17 +46,22 @@ def parse(words: Iterable[str]) -> dict[str, Any]:
     return values
 
 
+def is_setting(word: str) -> bool:
+    """Or else a path, which may hold = too."""
+    return bool(re.match(r"\s*[\w-]*=", word)) and not os.path.exists(word)  # noqa: PTH110 - Path's fails on long words
+
+
 def spell(name: str, value: Any) -> str:
     """A setting as one would type it."""
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return f"{name}={','.join(value)}"
     return f"{name}={json.dumps(value) if isinstance(value, dict) else value}"
 
 
-def settings_help() -> str:
+def settings_help(settings: type[Settings]) -> list[str]:
     lines = []
-    for name, field in Config.model_fields.items():
-        choices = " | ".join(Config.choices(name))
+    for name, field in settings.model_fields.items():
+        choices = " | ".join(settings.choices(name))
         lines += [f"  {spell(name, field.default)}" + (f"   ({choices})" if choices else "")]
         lines += [f"      {field.description}"]
-    return "\n".join(lines)
+    return lines

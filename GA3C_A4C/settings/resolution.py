@@ -1,6 +1,5 @@
 """Turns the settings that a user gave into those of a run: the preset, then every AUTO, then the checks."""
 
-import math
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,7 +8,6 @@ from typing import Any
 
 from GA3C_A4C import hardware
 from GA3C_A4C.algorithms.meta_actions import MetaActions
-from GA3C_A4C.algorithms.replay import STEP
 from GA3C_A4C.Config import PRESETS, PROTOCOLS, Config
 from GA3C_A4C.Environment import GameSpec, inspect_game
 from GA3C_A4C.errors import UsageError
@@ -31,15 +29,30 @@ class Setup:
     automatic: frozenset[str]  # settings chosen for this machine, which a resume chooses again
     from_preset: tuple[str, ...] = ()  # settings that the preset changed
 
+    @property
+    def unused(self) -> dict[str, str]:
+        return unused_settings(self.config, self.game)
+
+
+def typed_settings(given: Config) -> dict[str, Any]:
+    """The fields that were passed to `given` count as typed."""
+    return {name: getattr(given, name) for name in given.model_fields_set}
+
 
 def resolve(given: Config) -> Setup:
-    """The set-up of a new run. The fields that were passed to `given` count as typed."""
-    typed = {name: getattr(given, name) for name in given.model_fields_set}
+    """The set-up of a new run."""
+    setup = resolve_loosely(given)
+    refuse_unused(typed_settings(given), setup)
+    return setup
+
+
+def resolve_loosely(given: Config) -> Setup:
+    """The same, but it lets pass a typed setting that has no effect."""
+    typed = typed_settings(given)
     preset = {name: value for name, value in _preset(given).items() if name not in typed}
     config = Config.of(typed | preset | {"PRESET": given.PRESET and given.PRESET.lower()})
     setup = complete(config)
-    unused = unused_settings(setup.config, setup.game)
-    refuse_unused(typed, unused, setup.config)
+    unused = setup.unused
     changed = [name for name in preset if name not in unused and getattr(config, name) != getattr(given, name)]
     return Setup(setup.config, setup.game, setup.actions, setup.automatic, tuple(changed))
 
@@ -68,7 +81,7 @@ def complete(config: Config) -> Setup:
         REWARD_MAX=None,
         STEPS=None if config.EPISODES or config.MINUTES else 10_000_000,
         PADDING="valid" if config.NETWORK == "nature" else "same",
-        SHARED_LAYERS=config.NETWORK != "mlp",
+        SHARED_LAYERS=game.has_images and config.NETWORK != "mlp",
         OPTIMIZER="rmsprop" if game.has_images and config.ALGORITHM == "a3c" else "adam",
         MINIBATCHES=8 if game.has_images else 16,
         REPLAY_SIZE=1_000_000 if game.has_images else 100_000,
@@ -84,11 +97,12 @@ def complete(config: Config) -> Setup:
     actions = _meta_actions(config, game)
     _check(config, game)
     if config.ALGORITHM == "dqn":
-        _check_replay(config, game, actions)
+        _check_replay(config, actions)
     return Setup(config, game, actions, automatic)
 
 
-def refuse_unused(typed: dict[str, Any], unused: dict[str, str], config: Config) -> None:
+def refuse_unused(typed: dict[str, Any], setup: Setup) -> None:
+    config, unused = setup.config, setup.unused
     for name in sorted(typed.keys() & unused.keys()):
         says_what_happens = (name, typed[name], config.UPDATE_MODE) == ("ANTICIPATION", 1, "off")
         if typed[name] != Config.model_fields[name].default and not says_what_happens:
@@ -129,7 +143,12 @@ def _check(config: Config, game: GameSpec) -> None:
         raise UsageError(f"REWARD_MIN={config.REWARD_MIN} is above REWARD_MAX={config.REWARD_MAX}")
     if config.AGENT_PROCESSES > config.AGENTS:
         raise UsageError(f"AGENT_PROCESSES={config.AGENT_PROCESSES} is more than the {config.AGENTS} games (AGENTS)")
-    if config.NETWORK != "mlp":
+    if ":" in config.NETWORK:
+        if "<" in config.NETWORK:
+            raise UsageError(f"NETWORK={config.NETWORK}: a torso needs a name, so define it at the top level")
+        if config.PRECISION == "bfloat16":
+            raise UsageError("PRECISION=bfloat16 is for the built-in torsos; give your own layers their dtype")
+    elif config.NETWORK != "mlp":
         if not game.has_images:
             raise UsageError(f"NETWORK={config.NETWORK} needs images, and {config.GAME} has none: use NETWORK=mlp")
         smallest = SMALLEST_VALID_IMAGE[config.NETWORK]
@@ -137,11 +156,9 @@ def _check(config: Config, game: GameSpec) -> None:
             raise UsageError(f"NETWORK={config.NETWORK} needs IMAGE_WIDTH and IMAGE_HEIGHT of {smallest} or more")
 
 
-def _check_replay(config: Config, game: GameSpec, actions: MetaActions) -> None:
+def _check_replay(config: Config, actions: MetaActions) -> None:
     smallest = config.AGENTS * 2 * (config.TIME_MAX * actions.longest + config.STACKED_FRAMES + 1)
     if smallest > config.REPLAY_SIZE:
         raise UsageError(
             f"REPLAY_SIZE={config.REPLAY_SIZE} cannot hold two rollouts of each game: use {smallest} or more"
         )
-    step_bytes = math.prod(game.frame_shape) * game.dtype.itemsize + STEP.itemsize
-    hardware.check_memory(config.REPLAY_SIZE * step_bytes, f"REPLAY_SIZE={config.REPLAY_SIZE}")

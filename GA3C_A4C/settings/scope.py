@@ -10,7 +10,8 @@ MACHINE = {
     *("DEVICE", "PRECISION", "AGENT_PROCESSES", "PREDICTORS", "TRAINERS", "DYNAMIC_SETTINGS"),
     *("PREDICTION_BATCH_SIZE", "AGENT_TIMEOUT", "RUN_DIR"),
 }
-REPORTING = {"SAVE_FREQUENCY", "PRINT_STATS_FREQUENCY", "TENSORBOARD"}
+REPORTING = {"SAVE_FREQUENCY", "PRINT_STATS_FREQUENCY", "TENSORBOARD", "EVAL_FREQUENCY", "EVAL_EPISODES", "EVAL_GREEDY"}
+IMPORTING = ("GAME", "NETWORK")  # when their value is module:name
 ACTOR_CRITIC = {
     *("IU_DISCOUNT", "SHARED_LAYERS", "GAE_LAMBDA", "RATIO_CLIP", "EPOCHS", "MINIBATCHES", "NORMALIZE_ADVANTAGES"),
     *("VALUE_WEIGHT", "BETA_START", "BETA_END", "LOG_EPSILON"),
@@ -21,14 +22,20 @@ DQN = {
 }
 
 
+def imports(config: Config) -> dict[str, str]:
+    """The settings that name a user's code. A run folder alone must never decide that it is run."""
+    return {name: getattr(config, name) for name in IMPORTING if ":" in getattr(config, name)}
+
+
 def unused_settings(config: Config, game: GameSpec) -> dict[str, str]:
     """The settings that have no effect on this run, each with the runs that it does apply to."""
     mode = config.UPDATE_MODE
     annealed = (config.LEARNING_RATE_START, config.BETA_START) != (config.LEARNING_RATE_END, config.BETA_END)
     scopes: list[tuple[bool, str, Iterable[str]]] = [
-        (game.is_atari, "to Atari games", ["PROTOCOL", *PROTOCOLS["standard"], "MAX_FRAMES"]),
+        (game.is_atari, "to Atari games", ["PROTOCOL", *PROTOCOLS["standard"]]),
         (game.has_images, "to games with images", ["IMAGE_WIDTH", "IMAGE_HEIGHT", "RESIZE"]),
-        (config.NETWORK != "mlp", "to convolutional networks", ["PADDING"]),
+        (config.NETWORK in ("a3c", "nature"), "with NETWORK=a3c or nature", ["PADDING"]),
+        (config.EVAL_FREQUENCY is not None, "with EVAL_FREQUENCY", ["EVAL_EPISODES", "EVAL_GREEDY"]),
         (not config.META_ACTIONS, "without META_ACTIONS", ["ANTICIPATION"]),
         (mode != "off", "with UPDATE_MODE=du, iu or switch", ["ANTICIPATION", "META_ACTIONS"]),
         (mode == "switch", "with UPDATE_MODE=switch", ["SWITCH_AT"]),

@@ -48,11 +48,17 @@ def _sequences(value: Any) -> Any:
     return tuple(text.replace(" ", "").upper() for text in texts if text.strip())
 
 
+def _function(value: Any) -> Any:
+    """A function is stored by its name."""
+    return f"{value.__module__}:{getattr(value, '__qualname__', '')}" if callable(value) else value
+
+
 T = TypeVar("T")
 Auto = Annotated[T, WrapValidator(_auto_or)]
 Whole = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(_number)]
 Count = Annotated[int, Field(ge=1, lt=2**63), BeforeValidator(_number)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Function = Annotated[str, Field(pattern=r"^[\w.]+:.*$"), BeforeValidator(_function)]
 Json = Annotated[dict[str, Any], BeforeValidator(_json)]
 Sequences = Annotated[tuple[str, ...], BeforeValidator(_sequences)]
 
@@ -98,4 +104,4 @@ class Settings(BaseModel):
             return None
         if bool in parts:
             return word or False  # GA3C's users switch a setting off by leaving it empty
-        return word if cls.choices(info.field_name) else value.strip()
+        return word if cls.choices(info.field_name) and ":" not in word else value.strip()

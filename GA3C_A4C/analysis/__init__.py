@@ -1,0 +1,1 @@
+"""From run folders to figures and tables. None of it loads TensorFlow."""

@@ -1,0 +1,27 @@
+"""The signals that ask a run to save and stop."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@contextmanager
+def deferred_stop_signals() -> Iterator[list[int]]:
+    """Collects them in a list, and at the end raises the first, so that a shell or a scheduler sees why."""
+    received: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda number, _frame: received.append(number))
+        for number in STOP_SIGNALS
+        if threading.current_thread() is threading.main_thread()
+        and (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN)  # nohup
+    }
+    try:
+        yield received
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    if received:
+        signal.raise_signal(received[0])

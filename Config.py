@@ -153,7 +153,9 @@ class Config(Settings):
     LEARNING_RATE_END: Auto[NonNegativeFloat] = AUTO
     """Its final value. Auto: LEARNING_RATE_START."""
     ANNEALING_EPISODE_COUNT: Count | None = None
-    """Episodes over which settings move from _START to _END. None: over the budget."""
+    """Episodes over which settings move from _START to _END. None: see the next."""
+    ANNEALING_STEP_COUNT: Count | None = None
+    """The same in steps. None: over the budget."""
     RMSPROP_DECAY: Annotated[float, Field(ge=0, lt=1)] = 0.99
     """The decay of the mean squared gradient."""
     RMSPROP_MOMENTUM: Annotated[float, Field(ge=0, lt=1)] = 0.0
@@ -225,17 +227,18 @@ PRESETS: dict[str, dict[str, Any]] = {
         NORMALIZE_OBSERVATIONS=True,
         TIME_MAX=32,
         TRAINING_MIN_BATCH_SIZE=1024,
-        GAE_LAMBDA=0.9,
+        GAE_LAMBDA=0.8,
         RATIO_CLIP=0.2,
         EPOCHS=2,
         MINIBATCHES=AUTO,
         NORMALIZE_ADVANTAGES=True,
         LOSS_REDUCTION="mean",
         VALUE_WEIGHT=2,
-        BETA_START=0.02,
+        BETA_START=0.015,
         OPTIMIZER="adam",
-        LEARNING_RATE_START=1e-3,
-        LEARNING_RATE_END=0,
+        LEARNING_RATE_START=1.1e-3,
+        LEARNING_RATE_END=2.5e-4,
+        ANNEALING_STEP_COUNT=400_000,
         USE_GRAD_CLIP=True,
         GRAD_CLIP_NORM=0.5,
         MAX_QUEUE_SIZE=1,

@@ -38,13 +38,15 @@ class Scaling(keras.layers.Layer):
 class Normalizer(Scaling):
     """Standardises each input by the mean and variance of all that `observe` has seen."""
 
-    LIMIT = 5.0
+    LIMIT = 10.0  # twice the usual, so that a ball or a shot stands out more
     VARIANCE_FLOOR = 1e-5
 
     def build(self, shape: tuple[int, ...]) -> None:
         self.count = self.add_weight(shape=(), initializer="zeros", dtype="float64", trainable=False, autocast=False)
         self.mean = self.add_weight(shape=shape[1:], initializer="zeros", trainable=False)
-        self.variance = self.add_weight(shape=shape[1:], initializer="ones", trainable=False)
+        # Until it has seen something it gives 0. Raw inputs would make wild values, which the first returns bootstrap.
+        unknown = keras.initializers.Constant(1e30)
+        self.variance = self.add_weight(shape=shape[1:], initializer=unknown, trainable=False)
 
     def scale(self, states: tf.Tensor) -> tf.Tensor:
         factor = tf.math.rsqrt(self.variance + self.VARIANCE_FLOOR)

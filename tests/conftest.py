@@ -10,6 +10,15 @@ from helpers import ROOT, Run
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--trials", type=int, default=1, help="multiplies the kills and the random settings")
+
+
+@pytest.fixture
+def trials(request):
+    return request.config.getoption("--trials")
+
+
 @pytest.fixture
 def run(tmp_path):
     run = Run(tmp_path / "a run")

@@ -71,10 +71,11 @@ def test_sampling_follows_the_policy():
     assert np.mean(draws == 1) == pytest.approx(0.2, abs=0.01)
 
 
-def test_schedules_follow_the_budget_or_the_annealing_episodes():
+def test_schedules_follow_the_budget_or_the_annealing_counts():
     ends = {"LEARNING_RATE_START": 1, "LEARNING_RATE_END": 0, "BETA_START": 0, "BETA_END": 4, "EXPLORATION_STEPS": 8}
     assert schedule_at(Config(**ends), progress=0.25, steps=2, episodes=5)[:2] == (0.75, 1)
     assert schedule_at(Config(**ends), progress=1.5, steps=2, episodes=5)[:2] == (0, 4)
     assert schedule_at(Config(**ends, ANNEALING_EPISODE_COUNT=10), progress=0.25, steps=2, episodes=5)[:2] == (0.5, 2)
+    assert schedule_at(Config(**ends, ANNEALING_STEP_COUNT=16), progress=0.25, steps=2, episodes=5)[:2] == (0.875, 0.5)
     assert schedule_at(Config(**ends, EPSILON_END=0), progress=0.9, steps=2, episodes=5).epsilon == 0.75
     assert budget_shares(Config(STEPS=100, MINUTES=2), 10, 3, 30) == {"steps": 0.1, "minutes": 0.25}

@@ -69,11 +69,11 @@ def test_first_optimizer_step(settings, expected):
 def test_normalizer_keeps_the_moments_of_all_it_has_seen():
     data = np.random.default_rng(0).normal([3, -40], [0.5, 7], (100, 2)).astype("f4")
     normalizer = Normalizer()
-    normalizer(data)
+    np.testing.assert_allclose(normalizer(data), 0, atol=1e-9)
     for part in np.split(data, [1, 30]):
         normalizer.observe(tf.constant(part))
     np.testing.assert_allclose(normalizer(data), (data - data.mean(axis=0)) / data.std(axis=0), atol=1e-3)
-    np.testing.assert_array_equal(normalizer(np.array([[1e3, -1e3]], "f4")), [[5, -5]])
+    np.testing.assert_array_equal(normalizer(np.array([[1e3, -1e3]], "f4")), [[10, -10]])
 
 
 def test_nature_network_has_deepminds_shapes():

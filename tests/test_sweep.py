@@ -103,7 +103,8 @@ def cluster():
     with tempfile.TemporaryDirectory() as home:  # a short path, for Ray's sockets
         Path(home, "ray_bootstrap_config.yaml").write_text("max_workers: 0")  # or it asks a cloud for its metadata
         environment = ENVIRONMENT | {"HOME": home, "RAY_TMPDIR": home, "RAY_USAGE_STATS_ENABLED": "0"}
-        environment |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+        # Ray reports even that its reports are off, unless it has no URL. The other keeps it on loopback.
+        environment |= {"RAY_USAGE_STATS_REPORT_URL": "none", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
         alone = {name: value for name, value in environment.items() if name != "PYTHONPATH"}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with psutil.Popen([sys.executable, "-P", ROOT / "tests/ray_cluster.py"], env=alone, cwd=home, **pipes) as nodes:
@@ -130,7 +131,7 @@ def test_a_run_on_a_lost_node_goes_on_on_another(run, cluster):
     saved = [load(member.checkpoints()[-1]).counters["steps"] for member in runs_in(run.path)]
     print("remove a node", file=nodes.stdin, flush=True)
     output, errors = sweep.communicate(timeout=200)
-    assert (sweep.returncode, "on 2 Ray nodes" in output) == (0, True), errors
+    assert (sweep.returncode, "on a Ray cluster of 2" in output) == (0, True), errors
 
     logs = [(member.path / "output.log").read_text() for member in runs_in(run.path)]
     (lost,) = [index for index, log in enumerate(logs) if "from step" in log]

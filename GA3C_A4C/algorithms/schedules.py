@@ -23,7 +23,9 @@ def budget_shares(config: Config, steps: int, episodes: int, seconds: float) -> 
 
 def schedule_at(config: Config, progress: float, steps: int, episodes: int) -> Schedule:
     """`progress` is the share spent of the budget that is furthest along."""
-    annealed = episodes / config.ANNEALING_EPISODE_COUNT if config.ANNEALING_EPISODE_COUNT else progress
+    annealed = steps / config.ANNEALING_STEP_COUNT if config.ANNEALING_STEP_COUNT else progress
+    if config.ANNEALING_EPISODE_COUNT:
+        annealed = episodes / config.ANNEALING_EPISODE_COUNT
     return Schedule(
         _between(config.LEARNING_RATE_START, config.LEARNING_RATE_END, annealed),
         _between(config.BETA_START, config.BETA_END, annealed),

@@ -15,7 +15,7 @@ from GA3C_A4C.analysis.tables import read_table
 from GA3C_A4C.runs.folder import RunFolder
 
 STAGES = 5
-MOST_ACTIONS_SHOWN = 10
+MOST_ACTIONS_SHOWN = 7
 MOST_GROUPS_SHOWN = 16
 
 

@@ -43,8 +43,8 @@ def _what_matters(run: Run) -> dict[str, str]:
     """Each setting that may shape the curve, as one would type it."""
     record = run.record or {}
     ignored = IGNORED | set(record["unused"]) | (set(record["automatic"]) - {"PRECISION"})
-    anneals = "ANNEALING_EPISODE_COUNT" not in record["unused"] and not record["ANNEALING_EPISODE_COUNT"]
-    if record["UPDATE_MODE"] != "switch" and not anneals:
+    anneals_over_budget = "ANNEALING_STEP_COUNT" not in record["unused"] and not record["ANNEALING_STEP_COUNT"]
+    if record["UPDATE_MODE"] != "switch" and not anneals_over_budget:
         ignored |= BUDGET  # which then only says where the curve ends
     ignored |= set() if record["PRESET"] else {"PRESET"}
     return {name: spell(name, record[name]) for name in Config.model_fields if name not in ignored}

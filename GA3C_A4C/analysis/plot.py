@@ -13,6 +13,7 @@ from GA3C_A4C.analysis.curves import TABLE_OF_Y, Curve, find_runs, read_curve
 from GA3C_A4C.analysis.groups import Panels, group
 from GA3C_A4C.errors import UsageError
 from GA3C_A4C.runs.display import say
+from GA3C_A4C.runs.files import user_path
 from GA3C_A4C.settings.options import PlotOptions
 from GA3C_A4C.settings.types import AUTO
 
@@ -21,7 +22,7 @@ GA3C_WINDOW = 100
 
 def plot(places: Sequence[str | Path], options: PlotOptions) -> list[Path]:
     """Returns the files that it wrote."""
-    paths, y = [Path(place).expanduser() for place in places], options.Y.lower()
+    paths, y = [user_path(place) for place in places], options.Y.lower()
     curves = _read_curves(paths, options)
     panels, window = group(curves), curves[0].window
     folder, prefix = _destination(paths, options)
@@ -59,7 +60,7 @@ def _read_curves(paths: list[Path], options: PlotOptions) -> list[Curve]:
 def _destination(paths: list[Path], options: PlotOptions) -> tuple[Path, str]:
     """The folder, and a prefix that keeps a comparison from replacing the figures of one run or sweep."""
     if options.OUT:
-        return Path(options.OUT).expanduser(), ""
+        return user_path(options.OUT), ""
     first = paths[0] if paths[0].is_dir() else paths[0].parent
     if len(paths) == 1:
         return first, ""

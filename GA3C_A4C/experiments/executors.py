@@ -58,7 +58,11 @@ def ray_cluster(setups: Sequence[Setup], options: SweepOptions, search_path: str
 
     # Ray is told where the package is, because a checkout is not installed.
     environment = {"env_vars": {"PYTHONPATH": search_path}}
-    with ray.init(options.RAY_ADDRESS, runtime_env=environment, logging_level="error", log_to_driver=False):
+    try:
+        connection = ray.init(options.RAY_ADDRESS, runtime_env=environment, logging_level="error", log_to_driver=False)
+    except Exception as error:  # such as a missing token, or another version
+        raise UsageError(f"cannot join RAY_ADDRESS={options.RAY_ADDRESS}: {describe(error)}") from None
+    with connection:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         most_cores, has_gpus = int(max(node.get("CPU", 1) for node in nodes)), any("GPU" in node for node in nodes)
 
@@ -77,7 +81,7 @@ def ray_cluster(setups: Sequence[Setup], options: SweepOptions, search_path: str
             reservation = task.options(num_cpus=cores, num_gpus=gpus, max_retries=RETRIES)
             return reservation.remote(job._replace(cores=cores)).future()
 
-        yield Executor(submit, f"on {len(nodes)} Ray nodes")
+        yield Executor(submit, f"on a Ray cluster of {len(nodes)}")
 
 
 def _take_over(job: Job) -> str | None:

@@ -28,5 +28,5 @@ def _values(name: str, text: str) -> list[Any]:
         return [value for value in text.split(",") if value.strip()] or [""]
     try:
         return json.loads(f"[{text}]") or [text]  # whole JSON values, side by side
-    except ValueError:
+    except (ValueError, RecursionError):
         return [text]

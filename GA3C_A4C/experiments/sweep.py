@@ -18,7 +18,7 @@ from GA3C_A4C.experiments.executors import Executor, ray_cluster, this_machine
 from GA3C_A4C.experiments.job import LOG, Job
 from GA3C_A4C.experiments.sweep_plan import plan
 from GA3C_A4C.runs.display import format_score, progress_bar, say
-from GA3C_A4C.runs.files import reading, write_json
+from GA3C_A4C.runs.files import reading, user_path, write_json
 from GA3C_A4C.runs.folder import FORMAT_VERSION, RunFolder
 from GA3C_A4C.settings import continuation
 from GA3C_A4C.settings.arguments import PROGRAM, spell
@@ -33,7 +33,7 @@ POLL_SECONDS = 0.5
 
 
 def holds_sweep(folder: str | Path) -> bool:
-    return (Path(folder).expanduser() / MANIFEST).exists()
+    return (user_path(folder) / MANIFEST).exists()
 
 
 def sweep(configs: Sequence[Config] | Mapping[str, Config], options: SweepOptions) -> Path:
@@ -44,7 +44,7 @@ def sweep(configs: Sequence[Config] | Mapping[str, Config], options: SweepOption
 
 def resume(folder: str, options: SweepOptions, allowed: dict[str, Any]) -> None:
     """Continues a sweep from its stored settings. `allowed` names the games and torsos that it may import."""
-    path = Path(folder).expanduser()
+    path = user_path(folder)
     for name in sorted(allowed.keys() - IMPORTING | ({"RUN_DIR"} if options.RUN_DIR != AUTO else set())):
         raise UsageError(f"{name} cannot change when a sweep resumes: resume its runs singly")
     with reading(path / MANIFEST):

@@ -11,6 +11,7 @@ from typing import Any
 from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import UsageError
 from GA3C_A4C.experiments.grid import check_size
+from GA3C_A4C.runs.files import user_path
 from GA3C_A4C.runs.folder import RunFolder
 from GA3C_A4C.settings.arguments import spell
 from GA3C_A4C.settings.continuation import refuse_other_run
@@ -27,7 +28,7 @@ def plan(configs: Sequence[Config] | Mapping[str, Config], folder: str) -> tuple
     runs = _named(configs) if isinstance(configs, Mapping) else _unnamed(configs)
     if folder == AUTO:
         folder = f"runs/sweep-{_digest(sorted(json.dumps(_asked(given), sort_keys=True) for _, given, _ in runs))}"
-    path = Path(folder).expanduser()
+    path = user_path(folder)
     if not folder or RunFolder(path).holds_run():
         raise UsageError(f"RUN_DIR={folder}: a sweep needs a folder of its own, which is not that of a single run")
 

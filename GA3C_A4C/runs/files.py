@@ -11,6 +11,11 @@ from typing import Any, BinaryIO
 from GA3C_A4C.errors import UsageError, describe
 
 
+def user_path(text: str | Path) -> Path:
+    """Expands ~ as a shell does, which leaves an unknown user's as it is."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     # All checkpoints share one name, so that what a kill leaves is soon overwritten.

@@ -14,7 +14,7 @@ import filelock
 from GA3C_A4C import __version__, hardware
 from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import UsageError
-from GA3C_A4C.runs.files import reading, write_json
+from GA3C_A4C.runs.files import reading, user_path, write_json
 from GA3C_A4C.settings.resolution import Setup
 from GA3C_A4C.settings.types import AUTO
 
@@ -35,7 +35,7 @@ OUTPUTS = (
 
 class RunFolder:
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path).expanduser()
+        self.path = user_path(path)
         self._config_path = self.path / "config.json"
 
     def holds_run(self) -> bool:

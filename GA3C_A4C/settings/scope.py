@@ -50,7 +50,8 @@ def unused_settings(config: Config, game: GameSpec) -> dict[str, str]:
             ["RMSPROP_DECAY", "RMSPROP_MOMENTUM", "RMSPROP_EPSILON"],
         ),
         (config.USE_GRAD_CLIP, "with USE_GRAD_CLIP=True", ["GRAD_CLIP_NORM"]),
-        (annealed, "when an _END setting differs from its _START", ["ANNEALING_EPISODE_COUNT"]),
+        (annealed, "when an _END setting differs from its _START", ["ANNEALING_EPISODE_COUNT", "ANNEALING_STEP_COUNT"]),
+        (not config.ANNEALING_EPISODE_COUNT, "without ANNEALING_EPISODE_COUNT", ["ANNEALING_STEP_COUNT"]),
         (
             not config.SYNC,
             "with SYNC=False",

@@ -35,13 +35,17 @@ def _number(value: Any) -> Any:
 
 
 def _json(value: Any) -> Any:
-    return json.loads(value or "{}") if isinstance(value, str) else value
+    """What config.json will give back, so that a run is the same before and after a resume."""
+    try:
+        return json.loads(value or "{}" if isinstance(value, str) else json.dumps(value))
+    except (RecursionError, TypeError) as error:
+        raise ValueError(f"should be JSON: {error}") from None
 
 
 def _sequences(value: Any) -> Any:
     """Reads "right+fire, left+fire", or a list of such sequences, as ("RIGHT+FIRE", "LEFT+FIRE")."""
     if isinstance(value, str):
-        value = json.loads(value) if value.startswith("[") else value.split(",")
+        value = _json(value) if value.startswith("[") else value.split(",")
     if not isinstance(value, list | tuple):
         return value
     texts = ("+".join(map(str, item)) if isinstance(item, list | tuple) else str(item) for item in value)

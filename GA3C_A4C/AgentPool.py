@@ -1,6 +1,7 @@
 """Starts the agents, watches them, and replaces one that fails."""
 
 import multiprocessing
+import resource
 import signal
 import time
 from collections.abc import Callable
@@ -47,6 +48,8 @@ class AgentPool:
         return sum(map(len, self._games))
 
     def start(self) -> None:
+        most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]  # each agent keeps five open here
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
         for number in range(len(self._games)):
             self._start(number)
 

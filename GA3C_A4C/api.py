@@ -33,7 +33,6 @@ __all__ = [
     "sweep",
     "train",
 ]
-COUNTS = ("episode", "episodes", "steps", "updates", "length", "count", "games", "capped")
 
 
 def train(config: Config) -> Path:
@@ -73,8 +72,7 @@ def load_curves(
     folder.read_record()
     if table not in TABLES:
         raise UsageError(f"no table '{table}'; there are {', '.join(TABLES)}")
-    frame = read_table(folder, table).reset_index(drop=True)
-    return frame.astype({name: int for name in COUNTS if name in frame})
+    return read_table(folder, table).reset_index(drop=True)
 
 
 def load_policy(run: str | Path, **options: Any) -> Policy:

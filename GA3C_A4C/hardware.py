@@ -24,7 +24,7 @@ MEMORY_LIMIT_FILES = {  # of control groups, versions 2 and 1
     "": ("/sys/fs/cgroup", "memory.max"),
     "memory": ("/sys/fs/cgroup/memory", "memory.limit_in_bytes"),
 }
-MOST_AGENT_PROCESSES = 200  # each holds up to five of the usual 1,024 open files
+MOST_AGENT_PROCESSES = 200
 
 
 @cache

@@ -102,6 +102,7 @@ def test_stages_are_fifths_of_the_run(tmp_path):
 SAVED_AGAIN = {
     "bom and crlf": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "semicolons": lambda text: text.replace(",", ";").replace(".", ","),
+    "semicolons and points": lambda text: text.replace(",", ";"),
     "tabs": lambda text: text.replace(",", "\t"),
     "quoted": lambda text: "".join('"' + line.replace(",", '","') + '"\n' for line in text.splitlines()),
     "empty rows and columns": lambda text: text.replace("\n", ",,\n") + ",,,,,,,\n\n",
@@ -124,6 +125,8 @@ def test_a_table_that_a_spreadsheet_saved_reads_the_same(tmp_path, form):
         ("1234.125", '"1,234.125"', "1,234.125"),
         ("1234.125", "1,234.125", "Expected 6 fields"),
         ("1234.125", "", "empty cell"),
+        ("1234.125", "inf", "infinite"),
+        (",20,", ",1.020,", "thousands separators"),
         ("episode,", "My run\nepisode,", "first line"),
     ],
 )

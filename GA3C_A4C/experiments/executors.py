@@ -1,5 +1,6 @@
 """Where a sweep's jobs run: side by side on this machine, or on a Ray cluster."""
 
+import os
 import socket
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,7 +12,7 @@ from urllib.parse import urlsplit
 
 from GA3C_A4C import hardware
 from GA3C_A4C.errors import UsageError, describe
-from GA3C_A4C.experiments.job import Job, run_job
+from GA3C_A4C.experiments.job import Job, run_job, search_path
 from GA3C_A4C.runs.folder import RunFolder
 from GA3C_A4C.settings.memory import check_memory, needs
 from GA3C_A4C.settings.options import SweepOptions
@@ -52,12 +53,12 @@ def this_machine(setups: Sequence[Setup], options: SweepOptions) -> Iterator[Exe
 
 
 @contextmanager
-def ray_cluster(setups: Sequence[Setup], options: SweepOptions, search_path: str) -> Iterator[Executor]:
+def ray_cluster(setups: Sequence[Setup], options: SweepOptions) -> Iterator[Executor]:
     _check_address(str(options.RAY_ADDRESS))
     import ray
 
     # Ray is told where the package is, because a checkout is not installed.
-    environment = {"env_vars": {"PYTHONPATH": search_path}}
+    environment = {"env_vars": {"PYTHONPATH": search_path()}}
     try:
         connection = ray.init(options.RAY_ADDRESS, runtime_env=environment, logging_level="error", log_to_driver=False)
     except Exception as error:  # such as a missing token, or another version
@@ -85,6 +86,10 @@ def ray_cluster(setups: Sequence[Setup], options: SweepOptions, search_path: str
 
 
 def _take_over(job: Job) -> str | None:
+    import ray
+
+    if not ray.get_gpu_ids():  # Ray would let it see the GPUs that other runs have reserved
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
     RunFolder(job.run).wait_until_free(HANDOVER_SECONDS)
     return run_job(job)
 

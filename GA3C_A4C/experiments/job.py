@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import sysconfig
 import threading
 import time
 from collections.abc import Callable
@@ -22,6 +23,13 @@ class Job(NamedTuple):
     cores: int
     folder: Path  # the caller's, where the user's modules and files are
     search_path: str  # likewise: PYTHONPATH
+
+
+def search_path() -> str:
+    """Where this process finds the package and the user's modules, without what any process finds by itself."""
+    package, libraries = Path(__file__).parents[2], [sysconfig.get_path(name) for name in ("stdlib", "purelib")]
+    entries = [package, *(entry for entry in map(Path, sys.path) if entry.absolute() != Path.cwd())]
+    return os.pathsep.join(str(entry.absolute()) for entry in entries if not any(map(entry.is_relative_to, libraries)))
 
 
 def run_job(job: Job, stopped: Callable[[], bool] = lambda: False) -> str | None:

@@ -2,9 +2,7 @@
 
 import csv
 import json
-import os
 import shlex
-import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, suppress
@@ -15,7 +13,7 @@ from GA3C_A4C.algorithms.schedules import budget_shares
 from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import RunError, UsageError, describe
 from GA3C_A4C.experiments.executors import Executor, ray_cluster, this_machine
-from GA3C_A4C.experiments.job import LOG, Job
+from GA3C_A4C.experiments.job import LOG, Job, search_path
 from GA3C_A4C.experiments.sweep_plan import plan
 from GA3C_A4C.runs.display import format_score, progress_bar, say
 from GA3C_A4C.runs.files import reading, user_path, write_json
@@ -83,7 +81,7 @@ def _carry_out(path: Path, setups: list[Setup], options: SweepOptions) -> None:
 
 
 def _executor(setups: list[Setup], options: SweepOptions) -> AbstractContextManager[Executor]:
-    return ray_cluster(setups, options, _search_path()) if options.RAY_ADDRESS else this_machine(setups, options)
+    return (ray_cluster if options.RAY_ADDRESS else this_machine)(setups, options)
 
 
 def _store(path: Path, setups: list[Setup]) -> None:
@@ -130,10 +128,4 @@ def _folder(setup: Setup) -> RunFolder:
 
 def _job(setup: Setup) -> Job:
     allowed = [spell(*setting) for setting in imports(setup.config).items()]
-    return Job(_folder(setup).path.absolute(), allowed, 1, Path.cwd(), _search_path())
-
-
-def _search_path() -> str:
-    """Where this process finds the package and the user's modules, leaving out what Python itself provides."""
-    own = (sys.prefix, sys.base_prefix)
-    return os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path if not entry.startswith(own))
+    return Job(_folder(setup).path.absolute(), allowed, 1, Path.cwd(), search_path())

@@ -39,7 +39,7 @@ def plan(configs: Sequence[Config] | Mapping[str, Config], folder: str) -> tuple
         run = RunFolder(stored.get(_identity(given, setup)) or path / name)
         if run.holds_run():
             config = run.read_config()
-            ignored = REPORTING | setup.automatic | {"RUN_DIR"} | ({"SEED"} if given.SEED == AUTO else set())
+            ignored = REPORTING | setup.automatic | {"RUN_DIR", "PRESET"} | ({"SEED"} if given.SEED == AUTO else set())
             refuse_other_run(run, config, setup, ignored)
         for setting, value in imports(setup.config).items():
             if value.startswith("__main__:"):

@@ -85,8 +85,8 @@ class Config(Settings):
     """Learn the mean of the return, or its quantiles."""
     QUANTILES: Annotated[Count, Field(le=1024)] = 64
     """Outputs of the quantile critic."""
-    HUBER_KAPPA: NonNegativeFloat = 0.0
-    """Errors below this are squared in the quantile loss. 0 is the plain pinball loss."""
+    HUBER_KAPPA: Auto[NonNegativeFloat] = AUTO
+    """Errors below this are squared in the quantile loss. Auto: 1 for DQN, else 0, the plain pinball loss."""
 
     # Learning
 

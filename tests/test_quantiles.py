@@ -5,7 +5,6 @@ import pytest
 import tensorflow as tf
 
 from GA3C_A4C.algorithms.losses import quantile_loss
-from GA3C_A4C.Config import Config
 from GA3C_A4C.learners import make_learner
 from GA3C_A4C.runs.checkpoints import load
 from helpers import Run, a4c, set_up
@@ -48,7 +47,7 @@ def test_loss_and_gradient_equal_the_definition(kappa, seed):
     np.testing.assert_allclose(tape.gradient(ours, quantiles), tape.gradient(literal, quantiles), atol=1e-6)
 
 
-@pytest.mark.parametrize(("kappa", "mean"), [(Config().HUBER_KAPPA, 0.09), (1, 0.18)])
+@pytest.mark.parametrize(("kappa", "mean"), [(set_up(GAME="CartPole").config.HUBER_KAPPA, 0.09), (1, 0.18)])
 def test_the_default_threshold_keeps_the_mean_of_a_rare_reward(kappa, mean):
     rewards = tf.constant([[1.0] + [0] * 9])
     quantiles = tf.Variable(tf.zeros((1, 64)))

@@ -83,6 +83,7 @@ def complete(config: Config) -> Setup:
         PADDING="valid" if config.NETWORK == "nature" else "same",
         SHARED_LAYERS=game.has_images and config.NETWORK != "mlp",
         OPTIMIZER="rmsprop" if game.has_images and config.ALGORITHM == "a3c" else "adam",
+        HUBER_KAPPA=float(config.ALGORITHM == "dqn"),
         MINIBATCHES=8 if game.has_images else 16,
         REPLAY_SIZE=1_000_000 if game.has_images else 100_000,
         REPLAY_START=20_000 if game.has_images else 1_000,

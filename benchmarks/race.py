@@ -5,8 +5,11 @@ The peers are installed from PyPI on first use, each in an environment of its ow
 """
 
 import argparse
+import itertools
 import json
+import os
 import re
+import signal
 import subprocess
 import tempfile
 import venv
@@ -52,14 +55,19 @@ def sample_factory(game: str, workers: int, games_each: int) -> float:
         options = (
             f"--env=atari_{ROMS[game].replace('_', '')} --device=cpu --num_workers={workers} --env_agents={games_each} "
             "--encoder_conv_architecture=convnet_impala --encoder_conv_mlp_layers 256 --num_epochs=1 --rollout=16 "
-            f"--batch_size=128 --num_batches_per_epoch=4 --train_for_seconds={2 * SECONDS}"
+            "--batch_size=128 --num_batches_per_epoch=4"
         )
         module = "sf_examples.envpool.atari.train_envpool_atari"
         command = [peer_python("sample-factory"), "-m", module, *options.split(), f"--train_dir={folder}"]
-        log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    # Its reports count emulator frames. The first with any ends the warm-up.
-    reports = [(datetime.fromisoformat(time), int(frames)) for time, frames in SAMPLE_FACTORY_REPORT.findall(log)]
-    (start, first), *_, (end, last) = [report for report in reports if report[1]]
+        pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        with subprocess.Popen(command, process_group=0, **pipes) as peer:
+            try:  # it ignores its own time limit
+                # Its reports count emulator frames, every 5 s. The first two with any are its warm-up.
+                matches = filter(None, map(SAMPLE_FACTORY_REPORT.search, peer.stdout))
+                reports = ((datetime.fromisoformat(match[1]), int(match[2])) for match in matches if int(match[2]))
+                (start, first), *_, (end, last) = itertools.islice(reports, 1, 5)
+            finally:
+                os.killpg(peer.pid, signal.SIGKILL)
     return (last - first) / 4 / (end - start).total_seconds()
 
 

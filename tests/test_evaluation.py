@@ -56,10 +56,10 @@ def test_a_policy_that_never_fires_ends_at_the_cap(run):
     (biases,) = [array for name, array in arrays.items() if name.startswith("network") and array.shape == (4,)]
     biases[0] = 100  # NOOP
     np.savez(run.checkpoints()[-1], **arrays)
-    assert "3 of the games were capped" in succeed("eval", run.path, "EPISODES=3")
+    assert "Capped by the time limit: 3 of 3" in succeed("eval", run.path, "EPISODES=3")
     result = run.json("eval")
     assert (result["scores"], result["lengths"], result["capped"]) == ([0] * 3, [50] * 3, 3)
-    assert result["human_normalised"] == pytest.approx(-1.7 / 28.8)
+    assert result["human_normalised"] is None  # the human had longer
     assert "in 25 steps, capped" in succeed("play", run.path, "MAX_FRAMES=100")
     with av.open(run.path / "play.webm") as video:
         assert (video.streams[0].codec_context.name, video.streams[0].average_rate) == ("vp9", 15)
@@ -84,6 +84,7 @@ def test_the_video_shows_the_game_beside_the_agents_mind(stored):
 
 def test_the_references_are_for_the_usual_games():
     assert human_normalised(14.6, set_up(GAME="Pong").config) == 1
+    assert human_normalised(0, set_up(GAME="Breakout").config) == pytest.approx(-1.7 / 28.8)
     assert human_normalised(148, set_up(GAME="space_invaders").config) == 0
     assert human_normalised(0, set_up(GAME="Pong", GAME_KWARGS={"difficulty": 1}).config) is None
     assert human_normalised(0, set_up(GAME="CartPole").config) is None

@@ -42,7 +42,7 @@ def learning_curves(panels: Panels, x_label: str, y_label: str) -> Figure:
     columns = math.ceil(math.sqrt(len(panels))) if len(panels) > 3 else len(panels)
     rows, width = math.ceil(len(panels) / columns), max(5, PANEL_INCHES[0] * columns)
     lines = [str(handle.get_label()).splitlines() for handle in handles]
-    legend_columns = max(1, int(width / (0.6 + 0.075 * max(len(line) for entry in lines for line in entry))))
+    legend_columns = max(1, int(width / (0.6 + 0.07 * max(len(line) for entry in lines for line in entry))))
     legend_inches = 0.2 * math.ceil(sum(map(len, lines)) / legend_columns)
     figure = Figure((width, PANEL_INCHES[1] * rows + 0.3 + legend_inches), layout="constrained")
     for place, (game, groups) in enumerate(panels.items(), 1):

@@ -15,6 +15,8 @@ from GA3C_A4C.runs.display import progress_bar, say
 from GA3C_A4C.runs.files import write_json
 from GA3C_A4C.settings.options import EvalOptions
 
+USUAL_CAP = 108_000  # frames, under which the references were scored
+
 
 def evaluate(run: str | Path, options: EvalOptions, changes: dict[str, Any]) -> dict[str, Any]:
     agent = TrainedAgent(run, options.CHECKPOINT, changes)
@@ -54,7 +56,7 @@ def evaluate(run: str | Path, options: EvalOptions, changes: dict[str, Any]) -> 
 
 def human_normalised(score: float, config: Config) -> float | None:
     """0 is random play and 1 a human's, where those are known."""
-    if config.GAME_KWARGS.get("mode") or config.GAME_KWARGS.get("difficulty"):
+    if config.GAME_KWARGS.get("mode") or config.GAME_KWARGS.get("difficulty") or config.MAX_FRAMES < USUAL_CAP:
         return None
     table = resources.files("GA3C_A4C.games").joinpath("atari_57.csv").read_text()
     for row in csv.DictReader(table.splitlines()):
@@ -71,4 +73,4 @@ def _report(result: dict[str, Any]) -> None:
     if result["human_normalised"] is not None:
         say(f"Human-normalised: {result['human_normalised']:.1%}")
     if result["capped"]:
-        say(f"{result['capped']:,} of the games were capped: they ended at the time limit")
+        say(f"Capped by the time limit: {result['capped']:,} of {result['episodes']:,} games")

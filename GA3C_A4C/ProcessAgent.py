@@ -86,16 +86,17 @@ class ProcessAgent(SpawnProcess):
         config = self._setup.config
         registrations.unpack(self._registration)
         players: dict[int, Player] = {}
-        for group in self._groups:
-            request = Request(group.number)
+        requests = [Request(group.number) for group in self._groups]
+        for group, request in zip(self._groups, requests, strict=True):
             for game in group.games:
                 seed = int(np.random.default_rng([config.SEED, self._salt, game]).integers(2**31))
                 environment = games.enter_context(closing(make_environment(config, seed)))
                 players[game] = Player(self._setup, environment, self._experience, game)
                 players[game].start_game(request)
                 turns[me] += 1
-            if not self._send(group, request):
-                return
+        # Only now, since the run's clock starts with the first request, and loading many games takes seconds.
+        if not all(map(self._send, self._groups, requests)):
+            return
 
         while True:
             for group in self._groups:  # one group plays while the other's request is served

@@ -71,6 +71,6 @@ def _encode(pictures: Iterator[np.ndarray], file: BinaryIO, fps: float) -> None:
         first = next(pictures)
         stream.height, stream.width = first.shape[:2]
         for picture in itertools.chain([first], pictures):
-            planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
+            planes: np.ndarray = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
             video.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
         video.mux(stream.encode())

@@ -87,11 +87,11 @@ class Server:
     def _start_learner(self, checkpoint: Checkpoint | None, random: np.random.Generator) -> "Learner":
         config, description = hardware.start_tensorflow(self.setup.config)
         self.setup = replace(self.setup, config=config)
-        self._introduce(description, checkpoint)
         learner = make_learner(self.setup, random.spawn(1)[0])
         if checkpoint:
             learner.restore(checkpoint.arrays)
         self.folder.write_config(self.setup)
+        self._introduce(description, checkpoint)
         return learner
 
     def _introduce(self, device: str, checkpoint: Checkpoint | None) -> None:

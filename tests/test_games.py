@@ -90,7 +90,7 @@ def test_a_score_is_the_raw_total_of_all_lives(life_loss_terminal, returns):
         frames.append(frame)
         raw.append(reward)
         learned += [steps[rollout.rows[:-1]] for rollout in request.rollouts]
-    assert request.episodes == [(sum(raw), len(raw))]
+    assert request.episodes == [(sum(raw), len(raw), 0, False)]
     assert max(raw) > 1
     assert np.concatenate(learned)["reward"].tolist() == np.clip(raw, -1, 1).tolist()
     assert np.concatenate(learned)["terminal"].sum() == returns

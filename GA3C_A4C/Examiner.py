@@ -36,3 +36,5 @@ class Examiner:
                 scores, capped = [episode.score for episode in episodes], sum(episode.capped for episode in episodes)
                 statistics.record_evaluation(totals, scores, capped)
                 say(f"Test at step {totals['steps']:,}: {fmean(scores):.2f} over {len(scores)} games")
+            else:  # at once, or training would go on past a test that was never made
+                statistics.stop("signal")

@@ -47,6 +47,33 @@ def test_loss_and_gradient_equal_the_definition(kappa, seed):
     np.testing.assert_allclose(tape.gradient(ours, quantiles), tape.gradient(literal, quantiles), atol=1e-6)
 
 
+@pytest.mark.parametrize("kappa", [0, 1e-30, 1e-5, 1, 100])
+@pytest.mark.parametrize(("centre", "spread"), [(0, 1e-3), (1e4, 1), (-100, 1e4)])
+def test_loss_and_gradient_keep_their_digits_at_any_scale(kappa, centre, spread):
+    random = np.random.default_rng(0)
+    quantiles, targets = random.normal(centre, spread, (2, 6, 200)).astype("f4")
+    targets[0] = quantiles[0, 0]  # all alike, as after a terminal step, and a tie
+    errors = targets[:, None, :].astype(float) - quantiles[:, :, None]
+    weights = abs((np.arange(200)[:, None] + 0.5) / 200 - (errors < 0))
+    slopes = np.clip(errors / kappa, -1, 1) if kappa else np.sign(errors)
+    sizes = slopes * errors - kappa * slopes**2 / 2
+
+    with tf.GradientTape() as tape:
+        tape.watch(quantiles := tf.constant(quantiles))
+        loss = quantile_loss(quantiles, targets, kappa)
+    np.testing.assert_allclose(loss, (weights * sizes).mean(axis=(1, 2)), rtol=1e-4)
+    expected = -(weights * slopes).mean(axis=2) / 200
+    np.testing.assert_allclose(tape.gradient(loss, quantiles), expected, rtol=1e-4, atol=1e-8)
+
+
+@pytest.mark.parametrize("kappa", [0, 1])
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+def test_a_number_that_is_not_finite_reaches_the_loss(kappa, bad):
+    quantiles, targets = np.random.default_rng(0).normal(size=(2, 3, 64)).astype("f4")
+    quantiles[0, 5] = targets[1, 40] = bad
+    assert np.isfinite(quantile_loss(quantiles, targets, kappa)).tolist() == [False, False, True]
+
+
 @pytest.mark.parametrize(("kappa", "mean"), [(set_up(GAME="CartPole").config.HUBER_KAPPA, 0.09), (1, 0.18)])
 def test_the_default_threshold_keeps_the_mean_of_a_rare_reward(kappa, mean):
     rewards = tf.constant([[1.0] + [0] * 9])

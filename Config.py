@@ -71,7 +71,7 @@ class Config(Settings):
 
     # The network
 
-    NETWORK: Auto[Literal["a3c", "nature", "mlp"] | Function] = AUTO
+    NETWORK: Auto[Literal["a3c", "nature", "mlp", "mlp-relu"] | Function] = AUTO
     """The torso, or your own as module:function. Auto: a3c for images, else mlp."""
     PADDING: Auto[Literal["same", "valid"]] = AUTO
     """Of the convolutions. Auto: same for a3c, as in GA3C, and valid for nature."""
@@ -251,6 +251,7 @@ PRESETS["adqn"] = dict(GAME="CartPole-v0", ALGORITHM="dqn", UPDATE_MODE="du")
 PRESETS["qr-control"] = dict(
     GAME="CartPole-v0",
     UPDATE_MODE="off",
+    NETWORK="mlp-relu",
     CRITIC="quantile",
     SYNC=True,
     AGENTS=1,

@@ -16,7 +16,7 @@ import psutil
 
 from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import UsageError
-from GA3C_A4C.settings.types import AUTO
+from GA3C_A4C.settings.types import AUTO, MLPS
 
 DEVICE_NAME = re.compile(r"/?(?:device:)?(?P<kind>cpu|gpu)(?::(?P<index>\d+))?", re.IGNORECASE)
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
@@ -117,7 +117,7 @@ def _keep_freed_memory() -> None:
 
 
 def _compute_threads(config: Config) -> int:
-    if config.NETWORK == "mlp":
+    if config.NETWORK in MLPS:
         return 1  # its operations are shorter than a hand-over
     return cores() if config.SYNC else max(1, cores() // 2)
 

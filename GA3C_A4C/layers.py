@@ -9,11 +9,12 @@ import numpy as np
 from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import UsageError, describe
 
-# Convolutions as (filters, size, stride), and then dense layers.
-TORSOS: dict[str, tuple[list[tuple[int, int, int]], list[int]]] = {
-    "a3c": ([(16, 8, 4), (32, 4, 2)], [256]),
-    "nature": ([(32, 8, 4), (64, 4, 2), (64, 3, 1)], [512]),
-    "mlp": ([], [64, 64, 64]),
+# Convolutions as (filters, size, stride), then dense layers, and the activation of all.
+TORSOS: dict[str, tuple[list[tuple[int, int, int]], list[int], str]] = {
+    "a3c": ([(16, 8, 4), (32, 4, 2)], [256], "relu"),
+    "nature": ([(32, 8, 4), (64, 4, 2), (64, 3, 1)], [512], "relu"),
+    "mlp": ([], [64, 64, 64], "tanh"),
+    "mlp-relu": ([], [64, 64, 64], "relu"),
 }
 
 
@@ -28,9 +29,9 @@ class LayerMaker:
         config = self._config
         if config.NETWORK not in TORSOS:
             return self._users_torso(x)
-        convolutions, widths = TORSOS[config.NETWORK]
+        convolutions, widths, activation = TORSOS[config.NETWORK]
         hidden = {
-            "activation": "relu" if convolutions else "tanh",
+            "activation": activation,
             "dtype": "mixed_bfloat16" if config.PRECISION == "bfloat16" else "float32",
         }
         for filters, size, stride in convolutions:

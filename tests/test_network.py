@@ -81,6 +81,19 @@ def test_nature_network_has_deepminds_shapes():
     assert shapes[:4] == [(8, 8, 4, 32), (4, 4, 32, 64), (3, 3, 64, 64), (3136, 512)]
 
 
+@pytest.mark.parametrize(
+    ("settings", "activation"), [({"GAME": "CartPole"}, np.tanh), ({"PRESET": "qr-control"}, lambda x: x.clip(min=0))]
+)
+def test_the_dense_torsos_and_the_quantile_papers_relu(settings, activation):
+    network = learner_of(**settings, SHARED_LAYERS=True).network
+    features = states = np.random.default_rng(0).normal(size=(5, 4)).astype("f4")
+    *torso, policy, _ = zip(*[iter(network.get_weights())] * 2, strict=True)
+    for kernel, bias in torso:
+        features = activation(features @ kernel + bias)
+    assert [len(bias) for _, bias in torso] == [64] * 3
+    np.testing.assert_allclose(network(states)[0], features @ policy[0] + policy[1], atol=1e-6)
+
+
 def test_bfloat16_keeps_float32_weights_and_nearly_the_same_outputs():
     states = np.random.default_rng(0).integers(0, 256, (3, 84, 84, 4), np.uint8)
     full, half = (learner_of(GAME="Pong", PRECISION=precision) for precision in ("float32", "bfloat16"))

@@ -65,14 +65,14 @@ EXPERIMENTS = {
         arms={
             **critics(PRESET="qr-control", **CARTPOLE_TESTS),
             "QR-A2C 128 shared": {"PRESET": "qr-control", "QUANTILES": 128, "SHARED_LAYERS": True, **CARTPOLE_TESTS},
-            "QR-DQN": {"ALGORITHM": "dqn", "UPDATE_MODE": "off", "CRITIC": "quantile", **CARTPOLE_TESTS},
+            "QR-DQN 64": {"PRESET": "qr-control", "ALGORITHM": "dqn", **CARTPOLE_TESTS},
         },
         charts=[
             Chart("figure-1", PlotOptions(X="updates", **SOLVED), ("QR-A2C 128", "QR-A2C 128 shared")),
             Chart(
                 "figure-2", PlotOptions(X="updates", **SOLVED), ("QR-A2C 16", "QR-A2C 32", "QR-A2C 64", "QR-A2C 128")
             ),
-            Chart("figure-3", PlotOptions(**SOLVED), ("A2C", "QR-A2C 128", "QR-DQN")),
+            Chart("figure-3", PlotOptions(**SOLVED), ("A2C", "QR-A2C 64", "QR-DQN 64")),
             Chart("mountaincar", PlotOptions(Y="eval", TARGET_SCORE=-110), game="MountainCar-v0"),
         ],
         scale=Scale(200_000, seeds=5),

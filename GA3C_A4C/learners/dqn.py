@@ -11,6 +11,7 @@ from GA3C_A4C.learners.base import Learner, Losses, Metrics
 from GA3C_A4C.learners.compiled import Compiled
 from GA3C_A4C.NetworkQ import NetworkQ
 from GA3C_A4C.settings.resolution import Setup
+from GA3C_A4C.settings.types import MLPS
 
 
 class DQN(Learner):
@@ -27,7 +28,7 @@ class DQN(Learner):
         self._refresh_target = Compiled(self._copy_to_target, [], self.config.DEVICE)
         states, floats, indices = self.states_spec, tf.TensorSpec([None]), tf.TensorSpec([None], tf.int64)
         specs = Transitions(states, states, floats, floats, indices, indices, indices)
-        self.compile_update(specs, branch=self.config.NETWORK != "mlp")  # updates are nearly all of the work
+        self.compile_update(specs, branch=self.config.NETWORK not in MLPS)  # updates are nearly all of the work
 
     def predict(self, states: np.ndarray, schedule: Schedule) -> tuple[np.ndarray, np.ndarray]:
         best, values = self._predict(states)

@@ -14,7 +14,7 @@ from GA3C_A4C.errors import UsageError
 from GA3C_A4C.games.names import find_game
 from GA3C_A4C.settings.arguments import spell
 from GA3C_A4C.settings.scope import MACHINE, unused_settings
-from GA3C_A4C.settings.types import AUTO
+from GA3C_A4C.settings.types import AUTO, MLPS
 
 SMALLEST_VALID_IMAGE = {"a3c": 20, "nature": 36}
 
@@ -81,7 +81,7 @@ def complete(config: Config) -> Setup:
         REWARD_MAX=None,
         STEPS=None if config.EPISODES or config.MINUTES else 10_000_000,
         PADDING="valid" if config.NETWORK == "nature" else "same",
-        SHARED_LAYERS=game.has_images and config.NETWORK != "mlp",
+        SHARED_LAYERS=game.has_images and config.NETWORK not in MLPS,
         OPTIMIZER="rmsprop" if game.has_images and config.ALGORITHM == "a3c" else "adam",
         HUBER_KAPPA=float(config.ALGORITHM == "dqn"),
         MINIBATCHES=8 if game.has_images else 16,
@@ -149,7 +149,7 @@ def _check(config: Config, game: GameSpec) -> None:
             raise UsageError(f"NETWORK={config.NETWORK}: a torso needs a name, so define it at the top level")
         if config.PRECISION == "bfloat16":
             raise UsageError("PRECISION=bfloat16 is for the built-in torsos; give your own layers their dtype")
-    elif config.NETWORK != "mlp":
+    elif config.NETWORK not in MLPS:
         if not game.has_images:
             raise UsageError(f"NETWORK={config.NETWORK} needs images, and {config.GAME} has none: use NETWORK=mlp")
         smallest = SMALLEST_VALID_IMAGE[config.NETWORK]

@@ -5,6 +5,7 @@ import pytest
 
 from GA3C_A4C.Environment import make_environment
 from GA3C_A4C.Experience import Experience, Order, Request
+from GA3C_A4C.games.atari_env import AtariEnv
 from GA3C_A4C.games.base import Ending
 from GA3C_A4C.Player import Player
 from helpers import set_up
@@ -126,3 +127,12 @@ def test_structured_observations_are_flattened_and_actions_listed():
 )
 def test_the_action_space_and_not_its_names_decides_the_actions(meanings, names):
     assert set_up(GAME="toys:Named-v0", GAME_KWARGS={"names": meanings}).game.action_names == names
+
+
+def test_the_picture_shows_the_blinking_shots_that_the_agent_sees():
+    env = AtariEnv(set_up(GAME="SpaceInvaders", IMAGE_WIDTH=160, IMAGE_HEIGHT=210).config)
+    for _ in range(2):
+        frame, _ = env.reset()
+        for _ in range(60):
+            np.testing.assert_array_equal(env.render().any(axis=2), frame[..., 0] > 0)
+            frame, *_ = env.step(1)

@@ -59,19 +59,18 @@ class Atari:
         for _ in range(config.FRAME_SKIP - 1):
             reward += emulator.act(joystick)  # does nothing once the game is over
         if config.MAX_POOLING:
-            emulator.getScreenGrayscale(self._screen_before)
+            self._keep_screen()
         reward += emulator.act(joystick)
         emulator.getScreenGrayscale(self._screen)
         if config.MAX_POOLING:
             np.maximum(self._screen, self._screen_before, out=self._screen)
         return resize(self._screen, config), reward, self._ending()
 
-    def picture(self) -> np.ndarray:
-        """The screen in colour, [210, 160, 3]."""
-        return self._emulator.getScreenRGB()
-
     def close(self) -> None:
         pass
+
+    def _keep_screen(self) -> None:
+        self._emulator.getScreenGrayscale(self._screen_before)
 
     def _ending(self) -> Ending | None:
         emulator = self._emulator

@@ -10,6 +10,24 @@ from GA3C_A4C.games.atari import Atari
 from GA3C_A4C.games.base import Ending
 
 
+class FilmedAtari(Atari):
+    """Its picture is pooled as the observation is, or it would lack the blinking sprites that the agent sees."""
+
+    _picture_before: np.ndarray | int = 0
+
+    def reset(self) -> np.ndarray:
+        self._picture_before = 0
+        return super().reset()
+
+    def picture(self) -> np.ndarray:
+        """The screen in colour, [210, 160, 3]."""
+        return np.maximum(self._emulator.getScreenRGB(), self._picture_before)
+
+    def _keep_screen(self) -> None:
+        super()._keep_screen()
+        self._picture_before = self._emulator.getScreenRGB()
+
+
 class AtariEnv(gymnasium.Env):
     """An observation is one grey, resized frame. An episode is a whole game, and rewards are raw."""
 
@@ -35,5 +53,5 @@ class AtariEnv(gymnasium.Env):
     def render(self) -> Any:
         return self._game.picture()
 
-    def _load(self) -> Atari:
-        return Atari(self._config, int(self.np_random.integers(2**31)))
+    def _load(self) -> FilmedAtari:
+        return FilmedAtari(self._config, int(self.np_random.integers(2**31)))

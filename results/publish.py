@@ -17,7 +17,7 @@ from GA3C_A4C.runs.files import write_json
 from GA3C_A4C.runs.folder import RunFolder
 
 BLOCKS = (1, 2, 5, 10, 20, 50, 100)  # each divides the window of 100, so a curve is exact at their ends
-MOST_ROWS = {"episodes": 400, "metrics": 100, "actions": 600}
+MOST_ROWS = {"episodes": 400, "metrics": 100, "actions": 120}
 FEWEST_STAGES = 5
 TOTALS = dict.fromkeys(("steps", "updates", "seconds"), "last")
 

@@ -84,6 +84,7 @@ def start_tensorflow(config: Config) -> tuple[Config, str]:
         with _hidden("matplotlib", "pandas", "scipy"):
             import keras  # noqa: F401
             import tensorflow as tf
+            from tensorflow.python.eager.context import context
 
         gpus = tf.config.list_physical_devices("GPU")
         kind, index = parse_device(config.DEVICE) if config.DEVICE != AUTO else ("gpu" if gpus else "cpu", 0)
@@ -95,6 +96,8 @@ def start_tensorflow(config: Config) -> tuple[Config, str]:
                 tf.config.set_visible_devices([], "GPU")
             tf.config.threading.set_intra_op_parallelism_threads(_compute_threads(config))
             tf.config.threading.set_inter_op_parallelism_threads(2)
+            if config.NETWORK in MLPS:  # after each short call a thread would spin, on a core that the games need
+                context()._config = tf.compat.v1.ConfigProto(experimental={"disable_thread_spinning": True})
         found = len(tf.config.list_logical_devices(kind.upper()))
     if index >= found:
         raise UsageError(f"DEVICE={config.DEVICE}: TensorFlow finds {found or 'no'} {kind.upper()} on this machine")

@@ -67,3 +67,17 @@ def test_a_published_run_gives_the_same_curve(stored, tmp_path):
     np.testing.assert_allclose(thin.x, whole.x)
     np.testing.assert_allclose(thin.y[::-5], whole.y[::-5], rtol=1e-4)
     np.testing.assert_allclose(shares_by_stage([thin], "steps"), shares_by_stage([whole], "steps"), atol=0.01)
+
+
+def test_the_verdicts_intervals_by_hand():
+    estimate = runpy.run_path(str(ROOT / "results/compare.py"))["estimate"]
+    low, high = pd.Series([10.0, 20, 30]), pd.Series([50.0, 60, 70])
+    assert estimate(low) == "20.0 [-4.8, 44.8]"  # 4.303 · 10/√3
+    assert estimate(high, low) == "40.0 [17.3, 62.7]"  # 2.776 · 10·√(2/3)
+    assert estimate(high[:1], low[:1]) == "40.0"
+    assert estimate(high, pd.Series([1, 2, np.nan])) == "-"  # one run never reached the score
+
+
+def test_the_published_results_stay_small():
+    files = [path for path in (ROOT / "results").rglob("*") if path.is_file() and path.suffix != ".pdf"]
+    assert sum(path.stat().st_size for path in files) < 10e6

@@ -113,7 +113,9 @@ def test_separate_layers_share_no_gradient(shared, common):
     "learner", [{"UPDATE_MODE": "switch", "SYNC": True}, {"PRESET": "fast", "UPDATE_MODE": "du", "SHARED_LAYERS": True}]
 )
 def test_it_learns_and_resumes(run, learner):
-    run.learn(GAME="toys:Toy-v0", CRITIC="quantile", LEARNING_RATE_START=0.002, STEPS=30_000, **learner)
+    # At the full rate, one batch in about fifteen knocks a perfect policy down for a moment.
+    rates = {"LEARNING_RATE_START": 0.002, "LEARNING_RATE_END": 1e-4, "ANNEALING_STEP_COUNT": 28_000}
+    run.learn(GAME="toys:Toy-v0", CRITIC="quantile", STEPS=30_000, **rates, **learner)
     before = run.json("summary")
     assert a4c("resume", run.path, "GAME=toys:Toy-v0", "STEPS=32000").returncode == 0
     assert np.mean(run.column("episodes", "score")[before["episodes"] :]) > 0.9

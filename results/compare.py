@@ -20,9 +20,10 @@ from GA3C_A4C.runs.folder import RunFolder
 from GA3C_A4C.settings.options import PlotOptions
 
 
-def further_measures(run: str) -> dict[str, float]:
+def further_measures(run: str, target: float) -> dict[str, float]:
     tests = read_table(RunFolder(run), "evals")
     measures = {"spread": tests["std"].mean(), "swing": tests["score"][len(tests) // 2 :].diff().abs().mean()}
+    measures["solving_score"] = next((score for score in tests["score"] if score >= target), np.nan)
     single = 100 * shares_by_stage(read_curves(find_runs([Path(run)]), PlotOptions()), "episodes").loc[1].sum()
     if not np.allclose(single, 100):
         measures |= {"single_last": single.iloc[-1], "single_rise": single.iloc[-1] - single.iloc[0]}
@@ -41,7 +42,7 @@ def estimate(values: pd.Series, base: pd.Series | None = None) -> str:
 
 def compare(runs: pd.DataFrame) -> pd.DataFrame:
     """A row for each arm, and then one for each pair of arms."""
-    measures = runs[list(MEASURES)].join(pd.DataFrame(map(further_measures, runs["run"]), runs.index))
+    measures = runs[list(MEASURES)].join(pd.DataFrame(map(further_measures, runs["run"], runs["target"]), runs.index))
     arms = dict(list(measures.dropna(axis=1, how="all").groupby(runs["group"], sort=False)))
     rows = {arm: {name: estimate(values) for name, values in table.items()} for arm, table in arms.items()}
     for base, arm in itertools.combinations(arms, 2):

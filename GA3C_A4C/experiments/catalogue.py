@@ -77,7 +77,7 @@ EXPERIMENTS = {
         ],
         scale=Scale(200_000, seeds=5),
         full_scale=Scale(200_000, seeds=5),
-        steps_per_core_second=1200,
+        steps_per_core_second=1300,
     ),
     "qr-lunarlander": Experiment(
         "QR-A2C, figure 4: 16 to 128 quantiles against A2C",
@@ -86,7 +86,7 @@ EXPERIMENTS = {
         charts=[Chart("figure-4", PlotOptions(Y="eval", TARGET_SCORE=200)), Chart("score")],
         scale=Scale(2_000_000, seeds=5),
         full_scale=Scale(2_000_000, seeds=5),
-        steps_per_core_second=5000,
+        steps_per_core_second=5500,
     ),
     "fast-atari": Experiment(
         "Does anticipation help a modern learner? The four update modes with PRESET=fast",

@@ -16,7 +16,8 @@ import psutil
 
 from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import UsageError
-from GA3C_A4C.settings.types import AUTO, MLPS
+from GA3C_A4C.settings.types import AUTO
+from GA3C_A4C.torsos import CONVOLUTIONAL, MLPS
 
 DEVICE_NAME = re.compile(r"/?(?:device:)?(?P<kind>cpu|gpu)(?::(?P<index>\d+))?", re.IGNORECASE)
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
@@ -103,7 +104,7 @@ def start_tensorflow(config: Config) -> tuple[Config, str]:
         raise UsageError(f"DEVICE={config.DEVICE}: TensorFlow finds {found or 'no'} {kind.upper()} on this machine")
     decided = {"DEVICE": f"{kind}:{index}"}
     if config.PRECISION == AUTO:
-        is_faster = kind == "cpu" and config.NETWORK in ("a3c", "nature") and has_bfloat16()
+        is_faster = kind == "cpu" and config.NETWORK in CONVOLUTIONAL and has_bfloat16()
         decided["PRECISION"] = "bfloat16" if is_faster else "float32"
     if kind == "gpu":
         description = tf.config.experimental.get_device_details(gpus[index]).get("device_name", "GPU")

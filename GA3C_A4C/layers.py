@@ -8,14 +8,7 @@ import numpy as np
 
 from GA3C_A4C.Config import Config
 from GA3C_A4C.errors import UsageError, describe
-
-# Convolutions as (filters, size, stride), then dense layers, and the activation of all.
-TORSOS: dict[str, tuple[list[tuple[int, int, int]], list[int], str]] = {
-    "a3c": ([(16, 8, 4), (32, 4, 2)], [256], "relu"),
-    "nature": ([(32, 8, 4), (64, 4, 2), (64, 3, 1)], [512], "relu"),
-    "mlp": ([], [64, 64, 64], "tanh"),
-    "mlp-relu": ([], [64, 64, 64], "relu"),
-}
+from GA3C_A4C.torsos import TORSOS
 
 
 class LayerMaker:

@@ -70,6 +70,7 @@ def test_every_setting_is_described_and_reads_back_as_it_is_spelled():
         ("GAME=Pong META_ACTIONS=RIGHT,FIRE", "join two or more with +"),
         ("GAME=CartPole NETWORK=nature", "needs images"),
         ("GAME=Pong NETWORK=nature IMAGE_WIDTH=20", "36 or more"),
+        ("GAME=Pong PADDING=valid IMAGE_HEIGHT=19", "20 or more"),
         ("GAME=Pong REWARD_MIN=2", "above REWARD_MAX"),
         ("AGENTS=2 AGENT_PROCESSES=3", "more than the 2 games"),
         ("DEVICE=tpu", "should be cpu, gpu"),

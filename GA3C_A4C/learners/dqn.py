@@ -11,7 +11,7 @@ from GA3C_A4C.learners.base import Learner, Losses, Metrics
 from GA3C_A4C.learners.compiled import Compiled
 from GA3C_A4C.NetworkQ import NetworkQ
 from GA3C_A4C.settings.resolution import Setup
-from GA3C_A4C.settings.types import MLPS
+from GA3C_A4C.torsos import MLPS
 
 
 class DQN(Learner):

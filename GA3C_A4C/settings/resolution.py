@@ -14,9 +14,8 @@ from GA3C_A4C.errors import UsageError
 from GA3C_A4C.games.names import find_game
 from GA3C_A4C.settings.arguments import spell
 from GA3C_A4C.settings.scope import MACHINE, unused_settings
-from GA3C_A4C.settings.types import AUTO, MLPS
-
-SMALLEST_VALID_IMAGE = {"a3c": 20, "nature": 36}
+from GA3C_A4C.settings.types import AUTO
+from GA3C_A4C.torsos import CONVOLUTIONAL, MLPS, TORSOS
 
 
 @dataclass(frozen=True)
@@ -149,10 +148,10 @@ def _check(config: Config, game: GameSpec) -> None:
             raise UsageError(f"NETWORK={config.NETWORK}: a torso needs a name, so define it at the top level")
         if config.PRECISION == "bfloat16":
             raise UsageError("PRECISION=bfloat16 is for the built-in torsos; give your own layers their dtype")
-    elif config.NETWORK not in MLPS:
+    elif config.NETWORK in CONVOLUTIONAL:
         if not game.has_images:
             raise UsageError(f"NETWORK={config.NETWORK} needs images, and {config.GAME} has none: use NETWORK=mlp")
-        smallest = SMALLEST_VALID_IMAGE[config.NETWORK]
+        smallest = TORSOS[config.NETWORK].smallest_unpadded_image
         if config.PADDING == "valid" and min(config.IMAGE_WIDTH, config.IMAGE_HEIGHT) < smallest:
             raise UsageError(f"NETWORK={config.NETWORK} needs IMAGE_WIDTH and IMAGE_HEIGHT of {smallest} or more")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from GA3C_A4C.Config import PROTOCOLS, Config
 from GA3C_A4C.Environment import GameSpec
+from GA3C_A4C.torsos import CONVOLUTIONAL
 
 BUDGET = {"STEPS", "EPISODES", "MINUTES", "TARGET_SCORE"}
 MACHINE = {
@@ -34,7 +35,7 @@ def unused_settings(config: Config, game: GameSpec) -> dict[str, str]:
     scopes: list[tuple[bool, str, Iterable[str]]] = [
         (game.is_atari, "to Atari games", ["PROTOCOL", *PROTOCOLS["standard"]]),
         (game.has_images, "to games with images", ["IMAGE_WIDTH", "IMAGE_HEIGHT", "RESIZE"]),
-        (config.NETWORK in ("a3c", "nature"), "with NETWORK=a3c or nature", ["PADDING"]),
+        (config.NETWORK in CONVOLUTIONAL, f"with NETWORK={' or '.join(CONVOLUTIONAL)}", ["PADDING"]),
         (config.EVAL_FREQUENCY is not None, "with EVAL_FREQUENCY", ["EVAL_EPISODES", "EVAL_GREEDY"]),
         (not config.META_ACTIONS, "without META_ACTIONS", ["ANTICIPATION"]),
         (mode != "off", "with UPDATE_MODE=du, iu or switch", ["ANTICIPATION", "META_ACTIONS"]),

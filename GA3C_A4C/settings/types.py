@@ -20,7 +20,6 @@ from pydantic import (
 from GA3C_A4C.errors import UsageError, suggest
 
 AUTO: Any = "auto"
-MLPS = ("mlp", "mlp-relu")  # the torsos without convolutions
 
 
 def _auto_or(value: Any, validate: Callable[[Any], Any]) -> Any:

@@ -13,18 +13,16 @@ from scipy import stats
 
 from GA3C_A4C.analysis.action_use import shares_by_stage
 from GA3C_A4C.analysis.curves import find_runs
-from GA3C_A4C.analysis.plot import read_curves
 from GA3C_A4C.analysis.scores import MEASURES
 from GA3C_A4C.analysis.tables import read_table
 from GA3C_A4C.runs.folder import RunFolder
-from GA3C_A4C.settings.options import PlotOptions
 
 
 def further_measures(run: str, target: float) -> dict[str, float]:
     tests = read_table(RunFolder(run), "evals")
     measures = {"spread": tests["std"].mean(), "swing": tests["score"][len(tests) // 2 :].diff().abs().mean()}
     measures["solving_score"] = next((score for score in tests["score"] if score >= target), np.nan)
-    single = 100 * shares_by_stage(read_curves(find_runs([Path(run)]), PlotOptions()), "episodes").loc[1].sum()
+    single = 100 * shares_by_stage(find_runs([Path(run)]), "episodes").loc[1].sum()
     if not np.allclose(single, 100):
         measures |= {"single_last": single.iloc[-1], "single_rise": single.iloc[-1] - single.iloc[0]}
     return measures

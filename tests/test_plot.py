@@ -93,8 +93,7 @@ def test_stages_are_fifths_of_the_run(tmp_path):
     run = make_run(tmp_path / "a", [1, 2], UPDATE_MODE="du")
     with (run / "actions.csv").open("a") as file:
         file.write("30,1,1,1,0,1,30\n100,2,2,2,0,1,14\n100,2,2,2,0+1,2,28\n")
-    (curves,) = panels_of(run)["CartPole-v1"].values()
-    shares = shares_by_stage(curves, "steps")  # the second fifth has 10 + 2 singles and 4 pairs
+    shares = shares_by_stage(find_runs([run]), "steps")  # the second fifth has 10 + 2 singles and 4 pairs
     np.testing.assert_allclose(shares.loc[2, "0+1"], [0, 1 / 4, 2 / 3, 2 / 3, 2 / 3])
     assert run / "actions-steps.pdf" in api.plot(run)
 

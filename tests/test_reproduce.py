@@ -66,7 +66,7 @@ def test_a_published_run_gives_the_same_curve(stored, tmp_path):
     assert len(Run(tmp_path / "copy").table("episodes")) == 381
     np.testing.assert_allclose(thin.x, whole.x)
     np.testing.assert_allclose(thin.y[::-5], whole.y[::-5], rtol=1e-4)
-    np.testing.assert_allclose(shares_by_stage([thin], "steps"), shares_by_stage([whole], "steps"), atol=0.01)
+    np.testing.assert_allclose(*(shares_by_stage([curve.run], "steps") for curve in (thin, whole)), atol=0.01)
 
 
 def test_the_verdicts_intervals_by_hand():

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from GA3C_A4C.analysis.curves import Curve, x_values
+from GA3C_A4C.analysis.curves import Run, x_values
 from GA3C_A4C.analysis.groups import Panels
 from GA3C_A4C.analysis.tables import read_table
 from GA3C_A4C.runs.folder import RunFolder
@@ -19,11 +19,11 @@ MOST_ACTIONS_SHOWN = 7
 MOST_GROUPS_SHOWN = 16
 
 
-def shares_by_stage(curves: Sequence[Curve], x: str) -> pd.DataFrame:
+def shares_by_stage(runs: Sequence[Run], x: str) -> pd.DataFrame:
     """A row per (length, action), and a column per fifth of a run along `x`. The mean over the runs."""
     shares = []
-    for curve in curves:
-        table = read_table(RunFolder(curve.run.path), "actions")
+    for run in runs:
+        table = read_table(RunFolder(run.path), "actions")
         counts = table.assign(x=x_values(table, x)).pivot_table("count", "x", ["length", "action"], "sum", fill_value=0)
         if counts.empty:
             continue
@@ -37,12 +37,12 @@ def shares_by_stage(curves: Sequence[Curve], x: str) -> pd.DataFrame:
 def action_use(panels: Panels, x: str) -> Figure | None:
     """None if no run has meta-actions."""
     groups = [
-        (f"{game}, {label}", curves)
+        (f"{game}, {label}", [curve.run for curve in curves])
         for game, labelled in panels.items()
         for label, curves in labelled.items()
         if (record := curves[0].run.record) and record["UPDATE_MODE"] != "off"
     ]
-    shares = {title: shares_by_stage(curves, x) for title, curves in groups[:MOST_GROUPS_SHOWN]}
+    shares = {title: shares_by_stage(runs, x) for title, runs in groups[:MOST_GROUPS_SHOWN]}
     if not (shares := {title: table for title, table in shares.items() if not table.empty}):
         return None
 

@@ -43,7 +43,7 @@ export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
 if [[ ${1-} == test ]]; then
     install test -r "$root/requirements-dev.txt"
     cd "$root"
-    exec "$venv/bin/python" -m pytest --numprocesses 2 "${@:2}"
+    exec "$venv/bin/python" -m pytest --numprocesses 2 --dist worksteal "${@:2}"
 fi
 [[ ${1-} != ray ]] || exec "$venv/bin/ray" "${@:2}"
 A4C_COMMAND=$0 exec "$venv/bin/python" -P -m GA3C_A4C "$@"

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from GA3C_A4C import api
 from GA3C_A4C.algorithms.replay import Replay, Transitions
 from GA3C_A4C.algorithms.schedules import Schedule
 from GA3C_A4C.learners import make_learner
 from GA3C_A4C.runs.checkpoints import load
-from helpers import a4c, play, set_up
+from helpers import play, set_up
 
 GAMMA, STACK = 0.9, 3
 QUICK = {"ALGORITHM": "dqn", "EXPLORATION_STEPS": 2000, "REPLAY_START": 200, "LEARNING_RATE_START": 0.002}
@@ -94,7 +95,7 @@ def test_it_learns_and_resumes(run, learner):
     assert summary["score"] > 0.9
     assert summary["updates"] == (summary["trained_steps"] - 200) // 4
 
-    assert a4c("resume", run.path, "GAME=toys:Toy-v0", "STEPS=9000").returncode == 0
+    api.resume(run.path, GAME="toys:Toy-v0", STEPS=9000)
     assert np.mean(run.column("episodes", "score")[summary["episodes"] :]) > 0.9
     assert load(run.checkpoints()[-1]).arrays["optimizer/0"] == run.json("summary")["updates"] > summary["updates"]
     run.assert_logs_are_whole()

@@ -93,8 +93,8 @@ def test_the_references_are_for_the_usual_games():
 def test_tests_during_training_change_nothing_and_survive_a_resume(run, tmp_path):
     settings = {"GAME": "CartPole", "UPDATE_MODE": "du", "SYNC": True, "AGENTS": 4, "STEPS": 2000}
     plain = Run(tmp_path / "plain")
-    plain.train(**settings)
-    run.train(**settings, EVAL_FREQUENCY=500, EVAL_EPISODES=3)
+    plain.learn(**settings)
+    run.learn(**settings, EVAL_FREQUENCY=500, EVAL_EPISODES=3)
     np.testing.assert_equal(load(run.checkpoints()[-1]).arrays, load(plain.checkpoints()[-1]).arrays)
     assert run.column("evals", "steps") == [500, 1000, 1500, 2000]
     assert run.column("evals", "updates") == [25, 50, 75, 100]

@@ -43,7 +43,7 @@ def test_the_score_is_raw_while_learning_is_clipped(run):
 @pytest.mark.parametrize(("batch", "threads", "queue"), [(0, 1, 2), (33, 3, 2), (500, 1, 0)])
 def test_every_step_played_is_trained_on(run, batch, threads, queue):
     agents, rollout = 4, 10
-    run.train(
+    run.learn(
         GAME="toys:Diary-v0",
         UPDATE_MODE="switch",
         TIME_MAX=5,

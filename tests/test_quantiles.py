@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from GA3C_A4C import api
 from GA3C_A4C.algorithms.losses import quantile_loss
 from GA3C_A4C.learners import make_learner
 from GA3C_A4C.runs.checkpoints import load
-from helpers import Run, a4c, set_up
+from helpers import Run, set_up
 
 LEVELS = (np.arange(8) + 0.5) / 8
 
@@ -117,7 +118,7 @@ def test_it_learns_and_resumes(run, learner):
     rates = {"LEARNING_RATE_START": 0.002, "LEARNING_RATE_END": 1e-4, "ANNEALING_STEP_COUNT": 28_000}
     run.learn(GAME="toys:Toy-v0", CRITIC="quantile", STEPS=30_000, **rates, **learner)
     before = run.json("summary")
-    assert a4c("resume", run.path, "GAME=toys:Toy-v0", "STEPS=32000").returncode == 0
+    api.resume(run.path, GAME="toys:Toy-v0", STEPS=32_000)
     assert np.mean(run.column("episodes", "score")[before["episodes"] :]) > 0.9
 
 
@@ -129,13 +130,12 @@ def test_it_learns_and_resumes(run, learner):
     ],
 )
 def test_a_seed_fixes_a_lockstep_run(tmp_path, settings):
-    def outcome(name, seed):
-        run = Run(tmp_path / name)
-        run.train(SYNC=True, AGENTS=4, TIME_MAX=5, SEED=seed, **settings)
+    def outcome(name, seed, train=Run.train):
+        train(run := Run(tmp_path / name), SYNC=True, AGENTS=4, TIME_MAX=5, SEED=seed, **settings)
         assert run.json("summary")["updates"] == settings["STEPS"] // 20
         episodes = [row | {"seconds": None} for row in run.table("episodes")]
         return episodes, {name: array.tobytes() for name, array in load(run.checkpoints()[-1]).arrays.items()}
 
-    first, again, other = outcome("first", 7), outcome("again", 7), outcome("other", 8)
+    first, again, other = outcome("first", 7), outcome("again", 7), outcome("other", 8, Run.learn)
     assert first == again
     assert first[0] != other[0]

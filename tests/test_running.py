@@ -45,7 +45,7 @@ def test_atari_run_fills_its_folder(run):
     [({"EPISODES": 10}, "episodes", 10), ({"TARGET_SCORE": 1, "STAT_ROLLING_MEAN_WINDOW": 50}, "target_score", 50)],
 )
 def test_budgets_of_games_are_exact(run, budget, reason, episodes):
-    run.train(**CARTPOLE, **budget)
+    run.learn(**CARTPOLE, **budget)
     assert (run.json("summary")["stop_reason"], len(run.table("episodes"))) == (reason, episodes)
 
 
@@ -100,7 +100,7 @@ def test_a_killed_run_goes_on_from_its_checkpoint(run):
 
 
 def test_resume_keeps_the_state_and_never_returns_to_du(run):
-    run.train(**CARTPOLE, STEPS=3000, NORMALIZE_OBSERVATIONS=True, LEARNING_RATE_START=1e-3, LEARNING_RATE_END=0)
+    run.learn(**CARTPOLE, STEPS=3000, NORMALIZE_OBSERVATIONS=True, LEARNING_RATE_START=1e-3, LEARNING_RATE_END=0)
     first, rows = load(run.checkpoints()[-1]), len(run.table("metrics"))
     assert a4c("resume", run.path).returncode == 0  # the budget is spent, so nothing may change
     again = load(run.checkpoints()[-1])
@@ -140,7 +140,7 @@ def test_a_folder_is_never_overwritten(run):
 
 
 def test_a_damaged_checkpoint_gives_way_to_the_one_before(run):
-    run.train(**CARTPOLE, STEPS=5000, SAVE_FREQUENCY=50)
+    run.learn(**CARTPOLE, STEPS=5000, SAVE_FREQUENCY=50)
     *_, before, newest = run.checkpoints()
     content = bytearray(newest.read_bytes())
     content[len(content) // 2 : len(content) // 2 + 500] = b"\xff" * 500
@@ -185,7 +185,7 @@ def test_a_job_on_one_core_fits_it_and_needs_no_shared_memory_folder(run):
 
 
 def test_a_run_folder_alone_imports_nothing(run):
-    run.train(GAME="toys:Toy-v0", STEPS=100)
+    run.learn(GAME="toys:Toy-v0", STEPS=100)
     (run.path.parent / "planted.py").write_text("open('imported', 'w')")
     (run.path / "config.json").write_text(json.dumps(run.json("config") | {"GAME": "planted:Toy-v0"}))
     result = a4c("resume", run.path, cwd=run.path.parent)

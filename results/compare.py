@@ -17,15 +17,27 @@ from GA3C_A4C.analysis.scores import MEASURES
 from GA3C_A4C.analysis.tables import read_table
 from GA3C_A4C.runs.folder import RunFolder
 
+LOST = 0.01
+
 
 def further_measures(run: str, target: float) -> dict[str, float]:
     tests = read_table(RunFolder(run), "evals")
     measures = {"spread": tests["std"].mean(), "swing": tests["score"][len(tests) // 2 :].diff().abs().mean()}
     measures["solving_score"] = next((score for score in tests["score"] if score >= target), np.nan)
+    metrics = read_table(RunFolder(run), "metrics")
+    measures["speed"] = metrics["steps_per_s"].median()  # unlike the mean, it ignores a pause
+    if "p_single" in metrics:
+        measures["single_lost_at"] = lost_at(metrics)
     single = 100 * shares_by_stage(find_runs([Path(run)]), "episodes").loc[1].sum()
     if not np.allclose(single, 100):
         measures |= {"single_last": single.iloc[-1], "single_rise": single.iloc[-1] - single.iloc[0]}
     return measures
+
+
+def lost_at(metrics: pd.DataFrame) -> float:
+    """The steps from which P(single) stays under LOST to the end. NaN if it ends above."""
+    highest_to_come = metrics["p_single"][::-1].cummax()[::-1]
+    return metrics["steps"][highest_to_come < LOST].min()
 
 
 def estimate(values: pd.Series, base: pd.Series | None = None) -> str:
@@ -33,6 +45,8 @@ def estimate(values: pd.Series, base: pd.Series | None = None) -> str:
     mean = values.mean(skipna=False) - (0 if base is None else base.mean(skipna=False))
     if np.isnan(mean):
         return "-"
+    if len(values) == 1 or (base is not None and len(base) == 1):
+        return f"{mean:,.1f}"
     test = stats.ttest_1samp(values, 0) if base is None else stats.ttest_ind(values, base, equal_var=False)
     low, high = test.confidence_interval()
     return f"{mean:,.1f}" + ("" if np.isnan(low) else f" [{low:,.1f}, {high:,.1f}]")

@@ -1,12 +1,14 @@
 """The named experiments, and the thinned copies of their runs under results/."""
 
 import runpy
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from GA3C_A4C import api
+from GA3C_A4C.analysis import figures
 from GA3C_A4C.analysis.action_use import shares_by_stage
 from GA3C_A4C.analysis.curves import find_runs, read_curve
 from GA3C_A4C.experiments.catalogue import EXPERIMENTS
@@ -76,6 +78,26 @@ def test_the_verdicts_intervals_by_hand():
     assert estimate(high, low) == "40.0 [17.3, 62.7]"  # 2.776 · 10·√(2/3)
     assert estimate(high[:1], low[:1]) == "40.0"
     assert estimate(high, pd.Series([1, 2, np.nan])) == "-"  # one run never reached the score
+
+
+def test_single_actions_are_lost_only_for_good():
+    lost_at = runpy.run_path(str(ROOT / "results/compare.py"))["lost_at"]
+    metrics = pd.DataFrame({"steps": [10, 20, 30, 40, 50], "p_single": [np.nan, 1e-5, 0.1, 1e-4, 1e-7]})
+    assert lost_at(metrics) == 40
+    assert np.isnan(lost_at(metrics[:3]))
+
+
+def test_an_arm_keeps_its_colour_in_every_figure(tmp_path, monkeypatch):
+    for run in ROOT.glob("results/fast-atari/SpaceInvaders,*,seed1"):
+        shutil.copytree(run, tmp_path / run.name)
+    drawn = {}
+    monkeypatch.setattr(figures, "save", lambda figure, stem: drawn.update({stem.name: figure}) or [])
+    api.reproduce("fast-atari", RUN_DIR=str(tmp_path), PLOT_ONLY=True)
+    with_off, without = (
+        {line.get_label(): line.get_color() for line in drawn[name].legends[0].get_lines()}
+        for name in ("score", "p-single")
+    )
+    assert without.items() < with_off.items()
 
 
 def test_the_published_results_stay_small():

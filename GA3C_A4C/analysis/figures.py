@@ -29,11 +29,12 @@ PANEL_INCHES = (3.6, 2.6)
 POINTS = 400
 
 
-def learning_curves(panels: Panels, x_label: str, y_label: str) -> Figure:
+def learning_curves(panels: Panels, x_label: str, y_label: str, family: Sequence[str] = ()) -> Figure:
+    """Figures of one `family` of labels give each the same colour, whichever of them they show."""
     labels = list(dict.fromkeys(label for groups in panels.values() for label in groups))
     styles = {
         label: {"color": COLOURS[i % len(COLOURS)], "linestyle": DASHES[i // len(COLOURS) % len(DASHES)]}
-        for i, label in enumerate(labels)
+        for i, label in enumerate(family or labels)
     }
     handles = [Line2D([], [], label=_legend_text(label, panels), **styles[label]) for label in labels]  # type: ignore[arg-type]
     if any(curve.switch is not None for groups in panels.values() for curves in groups.values() for curve in curves):

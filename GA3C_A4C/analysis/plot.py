@@ -32,13 +32,15 @@ def plot(places: Sequence[str | Path], options: PlotOptions) -> list[Path]:
     return draw(panels, options, stem, actions_stem)
 
 
-def draw(panels: Panels, options: PlotOptions, stem: Path, actions_stem: Path) -> list[Path]:
+def draw(
+    panels: Panels, options: PlotOptions, stem: Path, actions_stem: Path, family: Sequence[str] = ()
+) -> list[Path]:
     """Writes the curves, and for scores their tables and the use of meta-actions. Returns the files."""
     y = options.Y.lower()
     window = max(curve.window for groups in panels.values() for curves in groups.values() for curve in curves)
     y_label = {"score": "Score", "eval": "Test score"}.get(y, y) + (f" (mean of {window})" if window > 1 else "")
     with matplotlib.rc_context(figures.STYLE):
-        written = figures.save(figures.learning_curves(panels, options.X.capitalize(), y_label), stem)
+        written = figures.save(figures.learning_curves(panels, options.X.capitalize(), y_label, family), stem)
         if y == "score" and (figure := action_use(panels, options.X)):
             written += figures.save(figure, actions_stem)
     if y in TABLE_OF_Y:

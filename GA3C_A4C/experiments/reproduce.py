@@ -95,7 +95,7 @@ def _draw(experiment: Experiment, folder: Path) -> None:
         panels: Panels = defaultdict(lambda: defaultdict(list))
         for curve in read_curves(list(arms), chart.options):
             panels[curve.run.game][arms[curve.run]].append(curve)
-        draw(panels, chart.options, folder / chart.name, folder / f"{chart.name}-actions")
+        draw(panels, chart.options, folder / chart.name, folder / f"{chart.name}-actions", list(experiment.arms))
 
 
 def _arms_of_runs(chart: Chart, experiment: Experiment, runs: list[Run]) -> dict[Run, str]:

@@ -130,12 +130,13 @@ def test_it_learns_and_resumes(run, learner):
     ],
 )
 def test_a_seed_fixes_a_lockstep_run(tmp_path, settings):
-    def outcome(name, seed, train=Run.train):
-        train(run := Run(tmp_path / name), SYNC=True, AGENTS=4, TIME_MAX=5, SEED=seed, **settings)
+    def outcome(name, seed):
+        run = Run(tmp_path / name)
+        run.train(SYNC=True, AGENTS=4, TIME_MAX=5, SEED=seed, **settings)
         assert run.json("summary")["updates"] == settings["STEPS"] // 20
         episodes = [row | {"seconds": None} for row in run.table("episodes")]
         return episodes, {name: array.tobytes() for name, array in load(run.checkpoints()[-1]).arrays.items()}
 
-    first, again, other = outcome("first", 7), outcome("again", 7), outcome("other", 8, Run.learn)
+    first, again, other = outcome("first", 7), outcome("again", 7), outcome("other", 8)
     assert first == again
     assert first[0] != other[0]

@@ -5,13 +5,20 @@ from contextlib import suppress
 
 import pytest
 
-from helpers import ROOT, Run
+from GA3C_A4C import hardware
+from helpers import ROOT, Run, set_up
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
 
 def pytest_addoption(parser):
     parser.addoption("--trials", type=int, default=1, help="multiplies the kills and the random settings")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """The first use fixes TensorFlow's threads. By default they spin on the core that the other worker needs."""
+    hardware.start_tensorflow(set_up(GAME="CartPole").config)
 
 
 @pytest.fixture

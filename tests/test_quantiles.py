@@ -79,10 +79,13 @@ def test_a_number_that_is_not_finite_reaches_the_loss(kappa, bad):
 def test_the_default_threshold_keeps_the_mean_of_a_rare_reward(kappa, mean):
     rewards = tf.constant([[1.0] + [0] * 9])
     quantiles = tf.Variable(tf.zeros((1, 64)))
+
+    @tf.function(autograph=False)
+    def gradient():
+        return tf.gradients(quantile_loss(quantiles, rewards, kappa), quantiles)[0]
+
     for rate in np.geomspace(100, 0.1, 600):
-        with tf.GradientTape() as tape:
-            loss = quantile_loss(quantiles, rewards, kappa)
-        quantiles.assign_sub(float(rate) * tape.gradient(loss, quantiles))
+        quantiles.assign_sub(float(rate) * gradient())
     assert np.mean(quantiles) == pytest.approx(mean, abs=0.005)
 
 

@@ -62,7 +62,7 @@ def a4c(*words, cwd=None):
 
 def succeed(*words, cwd=None):
     result = a4c(*words, cwd=cwd)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr) == (0, ""), result
     return result.stdout
 
 
@@ -95,7 +95,7 @@ class Run:
 
     def train(self, **settings):
         result = self.attempt(**{"SEED": 1} | settings)
-        assert (result.returncode, result.stderr) == (0, "")
+        assert (result.returncode, result.stderr) == (0, ""), result
         return result
 
     def learn(self, **settings):

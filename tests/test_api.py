@@ -26,6 +26,7 @@ def torso(x):
 
 run = train(Config(GAME="Mine-v0", NETWORK=torso, TARGET_SCORE=0.95, LEARNING_RATE_START=0.01, RUN_DIR="run", SEED=1))
 assert evaluate(run, NETWORK=torso, GREEDY=True)["mean"] == 1
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
 threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
 try:
     resume(run, NETWORK=torso, TARGET_SCORE=None)

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from GA3C_A4C.runs.checkpoints import load
+from GA3C_A4C.runs.checkpoints import Checkpoints, load
 from helpers import is_gone, succeed, wait_until
 
 LEARNERS = {
@@ -23,7 +23,7 @@ LONGEST_START_UP = 4  # seconds, roughly
 
 
 def saved_steps(run):
-    return max((int(path.stem.removeprefix("step-")) for path in run.checkpoints()), default=0)
+    return Checkpoints(run.path).saved_steps()
 
 
 def wait_for(moment, run, server, rng):

@@ -1,5 +1,6 @@
 """The named experiments, and the thinned copies of their runs under results/."""
 
+import re
 import runpy
 import shutil
 
@@ -40,6 +41,18 @@ def test_the_list_and_the_full_scale(tmp_path):
     output = succeed("reproduce", "A4C_atari", "GAME=pong,ALE/Pong-v5", "FULL_SCALE=True", "DRY_RUN=True", cwd=tmp_path)
     assert "Sweep of 12 runs in runs/a4c-atari-100000000" in output
     assert not list(tmp_path.iterdir())
+
+
+def test_the_expected_time_is_for_the_steps_left(tmp_path, capsys):
+    def core_hours():
+        api.reproduce("qr-assault", RUN_DIR=str(tmp_path), DRY_RUN=True)
+        return float(re.search(r"([\d.]+) core-hours", capsys.readouterr().out)[1])
+
+    whole, checkpoints = core_hours(), tmp_path / "Assault,A2C_shared,seed1/checkpoints"
+    checkpoints.mkdir(parents=True)
+    for name in ("step-000000500000.npz", "step-000001000000.npz", "step-000001000000 copy.npz"):
+        (checkpoints / name).touch()
+    assert core_hours() == pytest.approx(whole * 7 / 8, abs=0.01)  # half of one run in four
 
 
 def test_it_trains_draws_and_repeats_nothing(tmp_path):

@@ -14,6 +14,7 @@ from GA3C_A4C.experiments import grid, sweep
 from GA3C_A4C.experiments.catalogue import EXPERIMENTS, Chart, Experiment, Scale
 from GA3C_A4C.experiments.sweep_plan import as_folder_name, plan
 from GA3C_A4C.games.names import find_game
+from GA3C_A4C.runs.checkpoints import Checkpoints
 from GA3C_A4C.runs.display import say
 from GA3C_A4C.runs.files import user_path
 from GA3C_A4C.runs.folder import RunFolder
@@ -46,8 +47,9 @@ def reproduce(name: str, options: ReproduceOptions, typed: dict[str, Any]) -> Pa
 
     if not options.PLOT_ONLY:
         path, setups = plan(configs(experiment, scale, typed), folder)
-        to_do = sum(not RunFolder(setup.config.RUN_DIR).is_finished() for setup in setups)
-        say(experiment.title + (f"\nExpected time: {_time(experiment, to_do * scale.steps)}" if to_do else ""))
+        to_do = [run for setup in setups if not (run := RunFolder(setup.config.RUN_DIR)).is_finished()]
+        steps_left = sum(max(0, scale.steps - Checkpoints(run.path).saved_steps()) for run in to_do)
+        say(experiment.title + (f"\nExpected time: {_time(experiment, steps_left)}" if to_do else ""))
         if not sweep.carry_out(path, setups, options):
             return path
     _draw(experiment, user_path(folder))

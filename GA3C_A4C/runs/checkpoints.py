@@ -66,6 +66,10 @@ class Checkpoints:
         except Exception as error:
             raise RunError(f"{path} is damaged ({describe(error)}): name another CHECKPOINT") from None
 
+    def saved_steps(self) -> int:
+        numbers = (path.stem.removeprefix("step-") for path in self._newest_first())
+        return max(map(int, filter(str.isdecimal, numbers)), default=0)
+
     def _newest_first(self) -> list[Path]:
         return sorted(self._folder.glob("step-*.npz"), reverse=True)
 

@@ -11,6 +11,7 @@ from GA3C_A4C.errors import RunError, UsageError, describe
 from GA3C_A4C.runs.files import replacing
 
 KEPT = 3
+DIGITS = 12  # of the step in a file's name, so that names sort by step
 
 
 class Checkpoint(NamedTuple):
@@ -29,7 +30,7 @@ class Checkpoints:
         state = json.dumps({"counters": checkpoint.counters, "log_rows": checkpoint.log_rows})
         contents: dict[str, Any] = {"state": state, **checkpoint.arrays}
         self._folder.mkdir(exist_ok=True)
-        for name in ["best"] * is_best + [f"step-{checkpoint.counters['steps']:012d}"]:
+        for name in ["best"] * is_best + [_stem(checkpoint.counters["steps"])]:
             with replacing(self._folder / f"{name}.npz") as file:
                 np.savez(file, allow_pickle=False, **contents)
         for old in self._newest_first()[KEPT:]:
@@ -54,24 +55,28 @@ class Checkpoints:
 
     def find(self, name: str) -> tuple[str, Checkpoint]:
         """last, best, a file's name or its step. Returns the file's name too."""
-        paths = {path.stem: path for path in [*self._newest_first(), *self._folder.glob("[!.]*.npz")]}
+        paths = [*self._newest_first(), *sorted(self._folder.glob("[!.]*.npz"))]
         if not paths:
             raise UsageError(f"{self._folder.parent} has no checkpoint yet")
-        stem = Path(name).name.removesuffix(".npz")
-        stem = f"step-{int(stem):012d}" if stem.isdecimal() else stem
-        if not (path := (paths | {"last": next(iter(paths.values()))}).get(stem if stem in paths else stem.lower())):
-            raise UsageError(f"CHECKPOINT={name}: {self._folder} has last, {', '.join(paths)}")
+        stems = {"last": paths[0]} | {path.stem: path for path in paths if path.stem != "last"}
+        known, typed = stems | {path.name: path for path in paths}, Path(name).name
+        if not (path := known.get(typed) or known.get(typed.lower()) or known.get(_stem(typed))):
+            raise UsageError(f"CHECKPOINT={name}: {self._folder} has {', '.join(stems)}")
         try:
             return path.name, load(path)
         except Exception as error:
             raise RunError(f"{path} is damaged ({describe(error)}): name another CHECKPOINT") from None
 
     def saved_steps(self) -> int:
-        numbers = (path.stem.removeprefix("step-") for path in self._newest_first())
-        return max(map(int, filter(str.isdecimal, numbers)), default=0)
+        return max((int(path.stem.removeprefix("step-")) for path in self._newest_first()), default=0)
 
     def _newest_first(self) -> list[Path]:
-        return sorted(self._folder.glob("step-*.npz"), reverse=True)
+        """The run's own. A file with any other name is the user's, and is neither pruned nor resumed from."""
+        return sorted(self._folder.glob(f"step-{'[0-9]' * DIGITS}.npz"), reverse=True)
+
+
+def _stem(steps: int | str) -> str:
+    return f"step-{steps:0>{DIGITS}}"
 
 
 def load(path: Path) -> Checkpoint:

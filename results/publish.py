@@ -20,6 +20,7 @@ BLOCKS = (1, 2, 5, 10, 20, 50, 100)  # each divides the window of 100, so a curv
 MOST_ROWS = {"episodes": 400, "metrics": 100, "actions": 120}
 FEWEST_STAGES = 5
 TOTALS = dict.fromkeys(("steps", "updates", "seconds"), "last")
+MOMENTARY = {*TOTALS, "episodes", "update_mode", "score", "beta", "epsilon", "learning_rate"}
 
 
 def thin_episodes(table: pd.DataFrame) -> pd.DataFrame:
@@ -30,8 +31,12 @@ def thin_episodes(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def thin_metrics(table: pd.DataFrame) -> pd.DataFrame:
-    is_kept = np.arange(len(table))[::-1] % math.ceil(len(table) / MOST_ROWS["metrics"]) == 0
-    return table[is_kept | ~table["update_mode"].duplicated()]
+    """Blocks are averaged, since one row's noise can hide the sign of the mean advantage. None spans the switch."""
+    modes = table["update_mode"]
+    ends_block = np.arange(len(table))[::-1] % math.ceil(len(table) / MOST_ROWS["metrics"]) == 0
+    ends_block = ends_block | ~modes.duplicated(keep="first") | ~modes.duplicated(keep="last")
+    blocks = table.groupby(ends_block.shift(fill_value=False).cumsum())
+    return blocks.agg({column: "last" if column in MOMENTARY else "mean" for column in table})
 
 
 def thin_actions(table: pd.DataFrame) -> pd.DataFrame:

@@ -84,6 +84,17 @@ def test_a_published_run_gives_the_same_curve(stored, tmp_path):
     np.testing.assert_allclose(*(shares_by_stage([curve.run], "steps") for curve in (thin, whole)), atol=0.01)
 
 
+def test_published_metrics_are_means_on_either_side_of_the_switch():
+    thin_metrics = runpy.run_path(str(ROOT / "results/publish.py"))["thin_metrics"]
+    metrics = pd.DataFrame(
+        {"steps": range(1, 301), "update_mode": ["du"] * 151 + ["iu"] * 149, "mean_advantage": [4, 0, -1] * 100}
+    )
+    thin = thin_metrics(metrics).set_index("steps")
+    assert list(thin.index) == sorted([*range(3, 301, 3), 1, 151, 152])
+    assert thin["update_mode"].loc[150:153].tolist() == ["du", "du", "iu", "iu"]
+    assert thin.query("mean_advantage != 1")["mean_advantage"].to_dict() == {1: 4, 3: -0.5, 151: 4, 152: 0, 153: -1}
+
+
 def test_the_verdicts_intervals_by_hand():
     estimate = runpy.run_path(str(ROOT / "results/compare.py"))["estimate"]
     low, high = pd.Series([10.0, 20, 30]), pd.Series([50.0, 60, 70])

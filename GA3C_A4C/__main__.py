@@ -1,5 +1,7 @@
 """The entry point: it turns every failure into one line and an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -18,6 +20,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a letter that the locale lacks must not cost a run
     sys.path.append(str(Path.cwd()))  # for module:Env-v0
+    atexit.register(_shorten_exit)
     try:
         _check_config_file()
 
@@ -43,6 +46,12 @@ def _check_config_file() -> None:
     # Outside the class, `AGENTS = 8` and GA3C's `Config.AGENTS = 8` would be silently ignored.
     for name in names & (vars(Config).keys() | vars(Config.Config).keys()):
         raise UsageError(f"Config.py sets {name} outside the class: change its line inside the class instead")
+
+
+def _shorten_exit() -> None:
+    """Python would spend most of a second on taking TensorFlow's modules apart."""
+    gc.collect()  # a game that is garbage by now still gets its finalisers
+    gc.freeze()
 
 
 def _fail(error: Exception, status: int) -> NoReturn:

@@ -69,6 +69,7 @@ def test_any_text_is_read_or_refused(name):
 def draw(rng):
     """Random settings that all apply, and a tiny budget."""
     small = {"AGENTS": 4, "TRAINING_MIN_BATCH_SIZE": 20, "TIME_MAX": 5, "REPLAY_SIZE": 600, "REPLAY_START": 1}
+    small["MAX_FRAMES"] = 1000  # a test game of Breakout that never fires would take minutes
     settings = small | {
         name: rng.choice(values) for name, values in CHOICES.items() if name == "GAME" or rng.random() < 0.4
     }

@@ -1,6 +1,7 @@
 """The cores, the memory and the device that a run uses."""
 
 import ctypes
+import gc
 import os
 import platform
 import re
@@ -82,7 +83,7 @@ def start_tensorflow(config: Config) -> tuple[Config, str]:
     os.environ["KERAS_BACKEND"] = "tensorflow"
     with _stderr_discarded():  # some start-up lines ignore the log level
         # Keras would spend a second and 100 MB on these, for parts of it that are never used here.
-        with _hidden("matplotlib", "pandas", "scipy"):
+        with _hidden("matplotlib", "pandas", "scipy"), _uncollected():
             import keras  # noqa: F401
             import tensorflow as tf
             from tensorflow.python.eager.context import context
@@ -136,6 +137,20 @@ def _hidden(*packages: str) -> Iterator[None]:
     finally:
         for package in hidden:
             del sys.modules[package]
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """An import makes objects that last, and searching them for garbage is a fifth of TensorFlow's loading time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()  # there and back: they join the oldest generation unsearched
+        gc.unfreeze()
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

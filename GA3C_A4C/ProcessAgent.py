@@ -5,8 +5,8 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from multiprocessing.context import SpawnProcess
@@ -57,7 +57,8 @@ class ProcessAgent(SpawnProcess):
         # It would also run the caller's script again, with its imports and its call of train.
         main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
         try:
-            super().start()
+            with _one_blas_thread():
+                super().start()
         finally:
             sys.modules["__main__"] = main
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -119,6 +120,18 @@ class ProcessAgent(SpawnProcess):
             return False
         self._vitals.array["waiting"][self._number] = False
         return True
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """For children only: under the Python interface, this process's environment is the caller's."""
+    is_chosen = "OPENBLAS_NUM_THREADS" in os.environ
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        yield
+    finally:
+        if not is_chosen:
+            del os.environ["OPENBLAS_NUM_THREADS"]
 
 
 def _end_with_server() -> None:

@@ -1,6 +1,7 @@
 """The Python interface, as a script or a notebook uses it."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -51,6 +52,13 @@ def test_a_torso_from_a_module_in_a_named_sweep(tmp_path):
     run = api.sweep({"my torso": config}, RUN_DIR=str(tmp_path)) / "my torso"
     assert api.load_policy(run, NETWORK=toys.wide_torso).network.count_params() == (4 + 1) * 37 + (37 + 1) * 6
     assert api.load_curves(run, "metrics")["updates"].iloc[-1] > 0
+
+
+def test_agents_start_no_threads_for_blas(run, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    run.learn(GAME="toys:Census-v0", STEPS=100)
+    assert set(run.column("episodes", "score")) == {2}  # an agent plays, and watches its server
+    assert "OPENBLAS_NUM_THREADS" not in os.environ  # the caller's own code keeps every core
 
 
 def test_a_policy_plays_whole_meta_actions_in_ones_own_loop(stored):

@@ -177,12 +177,19 @@ class Uneven(Wage):
         return start
 
 
+class Census(Toy):
+    """Pays for each thread of its process."""
+
+    def reward(self, action):
+        return len(list(Path("/proc/self/task").iterdir()))
+
+
 def wide_torso(x):
     import keras
 
     return keras.layers.Dense(37, activation="relu")(x)
 
 
-for toy in (Toy, Uneven, Picture, Structured, Named, Wage, Lottery, Diary, Faulty):
+for toy in (Toy, Uneven, Picture, Structured, Named, Wage, Lottery, Diary, Faulty, Census):
     gymnasium.register(f"{toy.__name__}-v0", toy)
 gymnasium.register("Endless-v0", Endless, max_episode_steps=4)

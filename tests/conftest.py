@@ -1,11 +1,12 @@
 import os
 import shutil
 import signal
+import warnings
 from contextlib import suppress
 
 import pytest
 
-from GA3C_A4C import hardware
+from GA3C_A4C import cli, hardware
 from helpers import ROOT, Run, set_up
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -34,6 +35,21 @@ def run(tmp_path):
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
+
+
+@pytest.fixture
+def command(capfd):
+    """Like `succeed`, but in this process, which spares loading TensorFlow again."""
+
+    def command(*words):
+        capfd.readouterr()
+        with warnings.catch_warnings(record=True) as warned:  # pytest would keep them from stderr
+            cli.run(list(map(str, words)))
+        output, errors = capfd.readouterr()
+        assert (errors, [str(warning.message) for warning in warned]) == ("", [])
+        return output
+
+    return command
 
 
 @pytest.fixture

@@ -49,18 +49,18 @@ def test_checkpoints_by_name(stored):
     assert newest.exists()
 
 
-def test_a_policy_that_never_fires_ends_at_the_cap(run):
+def test_a_policy_that_never_fires_ends_at_the_cap(run, command):
     run.learn(GAME="Breakout", UPDATE_MODE="off", AGENTS=1, STEPS=1, MAX_FRAMES=200, PROTOCOL="ga3c", IMAGE_WIDTH=40)
     with np.load(run.checkpoints()[-1]) as archive:
         arrays = dict(archive)
     (biases,) = [array for name, array in arrays.items() if name.startswith("network") and array.shape == (4,)]
     biases[0] = 100  # NOOP
     np.savez(run.checkpoints()[-1], **arrays)
-    assert "Capped by the time limit: 3 of 3" in succeed("eval", run.path, "EPISODES=3")
+    assert "Capped by the time limit: 3 of 3" in command("eval", run.path, "EPISODES=3")
     result = run.json("eval")
     assert (result["scores"], result["lengths"], result["capped"]) == ([0] * 3, [50] * 3, 3)
     assert result["human_normalised"] is None  # the human had longer
-    assert "in 25 steps, capped" in succeed("play", run.path, "MAX_FRAMES=100")
+    assert "in 25 steps, capped" in command("play", run.path, "MAX_FRAMES=100")
     with av.open(run.path / "play.webm") as video:
         assert (video.streams[0].codec_context.name, video.streams[0].average_rate) == ("vp9", 15)
         assert len(list(video.decode())) == 26
@@ -90,7 +90,7 @@ def test_the_references_are_for_the_usual_games():
     assert human_normalised(0, set_up(GAME="CartPole").config) is None
 
 
-def test_tests_during_training_change_nothing_and_survive_a_resume(run, tmp_path):
+def test_tests_during_training_change_nothing_and_survive_a_resume(run, command, tmp_path):
     settings = {"GAME": "CartPole", "UPDATE_MODE": "du", "SYNC": True, "AGENTS": 4, "STEPS": 2000}
     plain = Run(tmp_path / "plain")
     plain.learn(**settings)
@@ -98,7 +98,7 @@ def test_tests_during_training_change_nothing_and_survive_a_resume(run, tmp_path
     np.testing.assert_equal(load(run.checkpoints()[-1]).arrays, load(plain.checkpoints()[-1]).arrays)
     assert run.column("evals", "steps") == [500, 1000, 1500, 2000]
     assert run.column("evals", "updates") == [25, 50, 75, 100]
-    succeed("resume", run.path, "STEPS=3000", "EVAL_EPISODES=5")
+    command("resume", run.path, "STEPS=3000", "EVAL_EPISODES=5")
     assert run.column("evals", "games") == [3, 3, 3, 3, 5, 5]
     run.assert_logs_are_whole()
 

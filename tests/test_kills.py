@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from GA3C_A4C.runs.checkpoints import Checkpoints, load
-from helpers import is_gone, succeed, wait_until
+from helpers import is_gone, wait_until
 
 LEARNERS = {
     "a4c": {"UPDATE_MODE": "switch", "SWITCH_AT": 0.001, "PRESET": "fast"},
@@ -44,7 +44,7 @@ def agents_of(server):
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_no_kill_loses_a_run_or_leaves_anything(run, learner, trials):
+def test_no_kill_loses_a_run_or_leaves_anything(run, command, learner, trials):
     rng, shared_memory = random.Random(learner), set(Path("/dev/shm").iterdir())
     settings = {"GAME": "CartPole", "SEED": 1, "SAVE_FREQUENCY": 10, **LEARNERS[learner]}
     for moment in MOMENTS * trials:
@@ -72,7 +72,7 @@ def test_no_kill_loses_a_run_or_leaves_anything(run, learner, trials):
         assert all(load(path).counters for path in run.path.glob("checkpoints/[!.]*.npz"))
         assert saved_steps(run) >= before
 
-    succeed("resume", run.path, f"STEPS={saved_steps(run) + 2000}")
+    command("resume", run.path, f"STEPS={saved_steps(run) + 2000}")
     run.assert_logs_are_whole()
     assert not [
         path for path in set(Path("/dev/shm").iterdir()) - shared_memory if "a4c" in path.name or "mp-" in path.name

@@ -16,7 +16,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from GA3C_A4C.runs import recorder
 from GA3C_A4C.runs.checkpoints import load
-from helpers import COMMAND, ENVIRONMENT, a4c, is_gone, wait_until
+from helpers import COMMAND, ENVIRONMENT, a4c, is_gone, succeed, wait_until
 
 CARTPOLE = {"GAME": "CartPole", "UPDATE_MODE": "switch", "SWITCH_AT": 0.5}
 
@@ -99,15 +99,15 @@ def test_a_killed_run_goes_on_from_its_checkpoint(run):
     run.assert_logs_are_whole()
 
 
-def test_resume_keeps_the_state_and_never_returns_to_du(run):
+def test_resume_keeps_the_state_and_never_returns_to_du(run, command):
     run.learn(**CARTPOLE, STEPS=3000, NORMALIZE_OBSERVATIONS=True, LEARNING_RATE_START=1e-3, LEARNING_RATE_END=0)
     first, rows = load(run.checkpoints()[-1]), len(run.table("metrics"))
-    assert a4c("resume", run.path).returncode == 0  # the budget is spent, so nothing may change
+    command("resume", run.path)  # the budget is spent, so nothing may change
     again = load(run.checkpoints()[-1])
     np.testing.assert_equal(again.arrays, first.arrays)
     assert again.counters == first.counters
 
-    assert a4c("resume", run.path, "STEPS=20000").returncode == 0
+    succeed("resume", run.path, "STEPS=20000")
     assert {row["update_mode"] for row in run.table("metrics")[rows:]} == {"iu"}
     last = load(run.checkpoints()[-1])
     assert last.arrays["optimizer/0"] == last.counters["updates"] > first.counters["updates"]
@@ -139,27 +139,26 @@ def test_a_folder_is_never_overwritten(run):
     assert (run.path / "episodes.csv").read_bytes() == files[run.path / "episodes.csv"]
 
 
-def test_a_damaged_checkpoint_gives_way_to_the_one_before(run):
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(run, command):
     run.learn(**CARTPOLE, STEPS=5000, SAVE_FREQUENCY=50)
     *_, before, newest = run.checkpoints()
     content = bytearray(newest.read_bytes())
     content[len(content) // 2 : len(content) // 2 + 500] = b"\xff" * 500
     newest.write_bytes(content)
-    result = a4c("resume", run.path)
-    assert result.returncode == 0
-    assert f"{newest.name} is damaged" in result.stdout
-    assert f"falling back to {before.name}" in result.stdout
+    output = command("resume", run.path)
+    assert f"{newest.name} is damaged" in output
+    assert f"falling back to {before.name}" in output
     run.assert_logs_are_whole()
 
 
-def test_a_full_disk_stops_the_run_and_keeps_what_was_good(run):
+def test_a_full_disk_stops_the_run_and_keeps_what_was_good(run, command):
     server = run.start(**CARTPOLE, STEPS=100_000, SAVE_FREQUENCY=100)
     wait_until(lambda: len(run.checkpoints()) > 1)
     resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (5000, 5000))
     _, errors = server.communicate(timeout=60)
     assert (server.returncode, errors.count("\n")) == (1, 1)
     assert "File too large" in errors
-    assert a4c("resume", run.path, "STEPS=20000").returncode == 0
+    command("resume", run.path, "STEPS=20000")
     run.assert_logs_are_whole()
 
 

@@ -8,13 +8,13 @@ import pytest
 
 from GA3C_A4C import api
 from GA3C_A4C.runs.folder import RunFolder
-from helpers import ROOT, succeed
+from helpers import ROOT
 
 STORED = ROOT / "tests/stored_runs"
 
 
 @pytest.mark.parametrize("name", sorted(str(path.parent.relative_to(STORED)) for path in STORED.rglob("config.json")))
-def test_it_opens_whole(run, name):
+def test_it_opens_whole(run, command, name):
     shutil.copytree(STORED / name, run.path)
     expected = json.loads((run.path / "expected.json").read_text())  # what its own release computed
     policy = api.load_policy(run.path)
@@ -25,7 +25,7 @@ def test_it_opens_whole(run, name):
     assert api.plot(run.path)
 
     before, summary = run.table("episodes"), run.json("summary")
-    succeed("resume", run.path, f"STEPS={summary['steps'] + 3000}")
+    command("resume", run.path, f"STEPS={summary['steps'] + 3000}")
     assert run.table("episodes")[: len(before)] == before
     assert run.json("summary")["updates"] > summary["updates"]
     run.assert_logs_are_whole()

@@ -47,15 +47,15 @@ def paper_loss(network, game, decisions, sequences, dependent, discount_each_ste
     observations, actions, rewards, ended = game
     rewards = np.clip(rewards, -1, 1)
     start, t = decisions[0][0], decisions[-1][1]
+    logits, values = network(np.array(observations[start : t + 1]))
 
     def sample_loss(i, credited, total):
-        logits, value = network(observations[i][None])
-        policy, value = tf.nn.softmax(logits[0]), value[0, 0]
+        policy, value = tf.nn.softmax(logits[i - start]), values[i - start, 0]
         advantage = tf.stop_gradient(total - value)
         loss = 0.5 * (total - value) ** 2 + BETA * tf.reduce_sum(policy * tf.math.log(policy))
         return loss - sum(tf.math.log(policy[index]) * advantage for index in credited)
 
-    total = 0.0 if t == len(actions) and ended == [True] else float(network(observations[t][None])[1][0, 0])
+    total = 0.0 if t == len(actions) and ended == [True] else float(values[-1, 0])
     loss = 0.0
     if dependent:
         for i in reversed(range(start, t)):

@@ -49,18 +49,19 @@ def test_checkpoints_by_name(stored):
     assert newest.exists()
 
 
-def test_a_policy_that_never_fires_ends_at_the_cap(run, command):
+def test_a_policy_that_never_fires_ends_at_the_cap(run):
     run.learn(GAME="Breakout", UPDATE_MODE="off", AGENTS=1, STEPS=1, MAX_FRAMES=200, PROTOCOL="ga3c", IMAGE_WIDTH=40)
     with np.load(run.checkpoints()[-1]) as archive:
         arrays = dict(archive)
     (biases,) = [array for name, array in arrays.items() if name.startswith("network") and array.shape == (4,)]
     biases[0] = 100  # NOOP
     np.savez(run.checkpoints()[-1], **arrays)
-    assert "Capped by the time limit: 3 of 3" in command("eval", run.path, "EPISODES=3")
+    assert "Capped by the time limit: 3 of 3" in succeed("eval", run.path, "EPISODES=3")
     result = run.json("eval")
     assert (result["scores"], result["lengths"], result["capped"]) == ([0] * 3, [50] * 3, 3)
     assert result["human_normalised"] is None  # the human had longer
-    assert "in 25 steps, capped" in command("play", run.path, "MAX_FRAMES=100")
+    # In a fresh process, since the emulator reports its leaks only at exit.
+    assert "in 25 steps, capped" in succeed("play", run.path, "MAX_FRAMES=100")
     with av.open(run.path / "play.webm") as video:
         assert (video.streams[0].codec_context.name, video.streams[0].average_rate) == ("vp9", 15)
         assert len(list(video.decode())) == 26
